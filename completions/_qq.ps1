@@ -1,0 +1,95 @@
+
+using namespace System.Management.Automation
+using namespace System.Management.Automation.Language
+
+Register-ArgumentCompleter -Native -CommandName 'qq' -ScriptBlock {
+    param($wordToComplete, $commandAst, $cursorPosition)
+
+    $commandElements = $commandAst.CommandElements
+    $command = @(
+        'qq'
+        for ($i = 1; $i -lt $commandElements.Count; $i++) {
+            $element = $commandElements[$i]
+            if ($element -isnot [StringConstantExpressionAst] -or
+                $element.StringConstantType -ne [StringConstantType]::BareWord -or
+                $element.Value.StartsWith('-') -or
+                $element.Value -eq $wordToComplete) {
+                break
+        }
+        $element.Value
+    }) -join ';'
+
+    $completions = @(switch ($command) {
+        'qq' {
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'Attach a file; repeatable')
+            [CompletionResult]::new('--file', '--file', [CompletionResultType]::ParameterName, 'Attach a file; repeatable')
+            [CompletionResult]::new('-m', '-m', [CompletionResultType]::ParameterName, 'The model, such as sonnet (default), opus or haiku')
+            [CompletionResult]::new('--model', '--model', [CompletionResultType]::ParameterName, 'The model, such as sonnet (default), opus or haiku')
+            [CompletionResult]::new('-r', '-r', [CompletionResultType]::ParameterName, 'commit, pr, review, summarize, criteria, triage')
+            [CompletionResult]::new('--recipe', '--recipe', [CompletionResultType]::ParameterName, 'commit, pr, review, summarize, criteria, triage')
+            [CompletionResult]::new('--schema', '--schema', [CompletionResultType]::ParameterName, 'Answer in checked JSON: ''name, age int'' or a file')
+            [CompletionResult]::new('--history', '--history', [CompletionResultType]::ParameterName, 'List past exchanges, or search them')
+            [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Act as if started in DIR')
+            [CompletionResult]::new('--max-input', '--max-input', [CompletionResultType]::ParameterName, 'Most content in one request [default: 200KiB; for a gate, --max-total]')
+            [CompletionResult]::new('--overflow', '--overflow', [CompletionResultType]::ParameterName, 'What to do past --max-input; a gate is never split or truncated [default: split]')
+            [CompletionResult]::new('--max-total', '--max-total', [CompletionResultType]::ParameterName, 'Most text that one run may send, prompts and repeats included [default: 4MiB]')
+            [CompletionResult]::new('--effort', '--effort', [CompletionResultType]::ParameterName, 'How hard the model thinks [default: low]')
+            [CompletionResult]::new('-s', '-s', [CompletionResultType]::ParameterName, 'Replace the style part of the system prompt')
+            [CompletionResult]::new('--system', '--system', [CompletionResultType]::ParameterName, 'Replace the style part of the system prompt')
+            [CompletionResult]::new('-p', '-p', [CompletionResultType]::ParameterName, 'Use a profile from config.toml')
+            [CompletionResult]::new('--profile', '--profile', [CompletionResultType]::ParameterName, 'Use a profile from config.toml')
+            [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'Time limit for one request, at most 30m [default: 15m]')
+            [CompletionResult]::new('--then', '--then', [CompletionResultType]::ParameterName, 'Run CMD in sh with stdin''s bytes if the gate opens, and exit with its status')
+            [CompletionResult]::new('-j', '-j', [CompletionResultType]::ParameterName, 'Requests in flight, for --each and split input; at most 64 [default: 5]')
+            [CompletionResult]::new('--jobs', '--jobs', [CompletionResultType]::ParameterName, 'Requests in flight, for --each and split input; at most 64 [default: 5]')
+            [CompletionResult]::new('--batch', '--batch', [CompletionResultType]::ParameterName, 'Records in one request; 1 keeps records from seeing each other [default: 25]')
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour; NO_COLOR is honoured [default: auto]')
+            [CompletionResult]::new('--from', '--from', [CompletionResultType]::ParameterName, 'Follow up on that exchange')
+            [CompletionResult]::new('--limit', '--limit', [CompletionResultType]::ParameterName, 'Most exchanges to list [default: 20]')
+            [CompletionResult]::new('--since', '--since', [CompletionResultType]::ParameterName, 'Only exchanges since then, such as 7d or 2027-01-31')
+            [CompletionResult]::new('--show', '--show', [CompletionResultType]::ParameterName, 'Print a stored answer')
+            [CompletionResult]::new('--forget', '--forget', [CompletionResultType]::ParameterName, 'Erase one exchange, or all, from the files too')
+            [CompletionResult]::new('--pool', '--pool', [CompletionResultType]::ParameterName, 'Look at, start or stop the background pool')
+            [CompletionResult]::new('--completions', '--completions', [CompletionResultType]::ParameterName, 'Print completions')
+            [CompletionResult]::new('--init', '--init', [CompletionResultType]::ParameterName, 'Print the shell integration: eval "$(qq --init zsh)"')
+            [CompletionResult]::new('--list', '--list', [CompletionResultType]::ParameterName, 'Print the names that the shell integration completes')
+            [CompletionResult]::new('-n', '-n', [CompletionResultType]::ParameterName, 'Leave stdin alone, for `while read` loops and ssh')
+            [CompletionResult]::new('--no-stdin', '--no-stdin', [CompletionResultType]::ParameterName, 'Leave stdin alone, for `while read` loops and ssh')
+            [CompletionResult]::new('-c', '-c', [CompletionResultType]::ParameterName, 'Follow up on the last question asked here')
+            [CompletionResult]::new('--continue', '--continue', [CompletionResultType]::ParameterName, 'Follow up on the last question asked here')
+            [CompletionResult]::new('-x', '-x', [CompletionResultType]::ParameterName, 'Write a shell command, and offer to run it')
+            [CompletionResult]::new('--command', '--command', [CompletionResultType]::ParameterName, 'Write a shell command, and offer to run it')
+            [CompletionResult]::new('--if', '--if', [CompletionResultType]::ParameterName, 'Pass stdin on only if the answer is yes')
+            [CompletionResult]::new('--unless', '--unless', [CompletionResultType]::ParameterName, 'Pass stdin on only if the answer is no')
+            [CompletionResult]::new('--each', '--each', [CompletionResultType]::ParameterName, 'Ask about every line; with a gate, filter lines')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help; --help has every option')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help; --help has every option')
+            [CompletionResult]::new('-V', '-V ', [CompletionResultType]::ParameterName, 'Print the version')
+            [CompletionResult]::new('--version', '--version', [CompletionResultType]::ParameterName, 'Print the version')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Give the exit code only; no reason is generated')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Give the exit code only; no reason is generated')
+            [CompletionResult]::new('-0', '-0', [CompletionResultType]::ParameterName, 'Records end in NUL, not in a newline')
+            [CompletionResult]::new('--null', '--null', [CompletionResultType]::ParameterName, 'Records end in NUL, not in a newline')
+            [CompletionResult]::new('--cache', '--cache', [CompletionResultType]::ParameterName, 'Reuse the stored answer to an identical request or record, so a stopped run resumes')
+            [CompletionResult]::new('--stream', '--stream', [CompletionResultType]::ParameterName, 'Stream into a pipe too; exit 10 if a restarted answer differs from what was printed')
+            [CompletionResult]::new('--raw', '--raw', [CompletionResultType]::ParameterName, 'Do not render Markdown')
+            [CompletionResult]::new('--code', '--code', [CompletionResultType]::ParameterName, 'Print only the first code block')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print a JSON envelope; JSON Lines for --each and lists')
+            [CompletionResult]::new('-i', '-i', [CompletionResultType]::ParameterName, 'Show the answer on the terminal, and ask before it goes down the pipe')
+            [CompletionResult]::new('--interactive', '--interactive', [CompletionResultType]::ParameterName, 'Show the answer on the terminal, and ask before it goes down the pipe')
+            [CompletionResult]::new('--stats', '--stats', [CompletionResultType]::ParameterName, 'Report tokens, cost and timing on stderr')
+            [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Print what would be sent, and send nothing')
+            [CompletionResult]::new('--here', '--here', [CompletionResultType]::ParameterName, 'Only exchanges from this workspace')
+            [CompletionResult]::new('--last', '--last', [CompletionResultType]::ParameterName, 'Print the answer that -c would follow up on')
+            [CompletionResult]::new('--usage', '--usage', [CompletionResultType]::ParameterName, 'Show tokens and cost by day and model')
+            [CompletionResult]::new('--incognito', '--incognito', [CompletionResultType]::ParameterName, 'Leave no trace')
+            [CompletionResult]::new('--no-pool', '--no-pool', [CompletionResultType]::ParameterName, 'Run the pool inside this process, leaving nothing running')
+            [CompletionResult]::new('--doctor', '--doctor', [CompletionResultType]::ParameterName, 'Check the set-up, and print each setting with its source')
+            [CompletionResult]::new('--man', '--man', [CompletionResultType]::ParameterName, 'Print the manual page')
+            break
+        }
+    })
+
+    $completions.Where{ $_.CompletionText -like "$wordToComplete*" } |
+        Sort-Object -Property ListItemText
+}

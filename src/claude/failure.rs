@@ -1,0 +1,69 @@
+//! Sorting Claude Code's failures into qq's kinds, keeping its words.
+
+use crate::error::{Error, Kind};
+use serde_json::Value;
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitStatus;
+
+const UPDATE: &str = "run `claude update`";
+
+pub fn too_old(version: &str) -> Error {
+    let [major, minor, patch] = super::OLDEST_VERSION;
+    let why = format!("found {version}, but before {major}.{minor}.{patch} piped text can run its commands");
+    Error::new(Kind::ClaudeTooOld, format!("Claude Code is too old: {why}")).hint(UPDATE)
+}
+
+pub fn unknown_model(words: &str) -> Error {
+    Error::new(Kind::UnknownModel, format!("unknown model: {words}"))
+        .hint("choose another with -m, such as `-m sonnet`")
+}
+
+/// The process ended. `kind` stands if nothing more is known.
+pub fn of_exit(kind: Kind, status: Option<ExitStatus>, stderr: &str) -> Error {
+    let lines: Vec<&str> = stderr.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+    let words = lines[lines.len().saturating_sub(3)..].join(" ");
+    let ending = status.map_or("it closed its output".into(), |status| status.to_string());
+    let why = if words.is_empty() { ending } else { format!("{words} ({ending})") };
+    let (code, signal) = (status.and_then(|status| status.code()), status.and_then(|status| status.signal()));
+    if code == Some(2) || ["unknown option", "error: option"].iter().any(|text| words.contains(text)) {
+        Error::new(Kind::ClaudeUsage, format!("Claude Code rejected qq's options: {why}")).hint(UPDATE)
+    } else if matches!(code, Some(130 | 143)) || matches!(signal, Some(libc::SIGINT | libc::SIGTERM)) {
+        Error::new(Kind::Interrupted, format!("Claude Code was interrupted: {why}"))
+    } else if kind == Kind::ClaudeStart {
+        Error::new(kind, format!("Claude Code did not start: {why}"))
+    } else {
+        Error::new(kind, format!("Claude Code died before the answer was complete: {why}"))
+    }
+}
+
+/// A `result` that reports an error. `cause` is the `error` of the assistant message before it.
+pub fn of_result(result: &Value, cause: &str, limit_reached: bool) -> Error {
+    let listed = result["errors"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    let words = result["result"].as_str().into_iter().chain(listed).collect::<Vec<_>>().join("; ");
+    let words = if words.is_empty() { result["subtype"].as_str().unwrap_or("no reason given") } else { &words };
+    let error = |kind, what: &str| Error::new(kind, format!("{what}: {words}"));
+    let says = |phrases: &[&str]| phrases.iter().any(|phrase| words.to_lowercase().contains(phrase));
+    let aborted = result["terminal_reason"].as_str().is_some_and(|reason| reason.starts_with("aborted"));
+    match (cause, result["api_error_status"].as_u64()) {
+        ("authentication_failed" | "oauth_org_not_allowed" | "cloud_credential_error", _) | (_, Some(401)) => {
+            error(Kind::NotLoggedIn, "not logged in")
+                .hint("run `claude auth login`, or check the API key; `qq --doctor` shows which is used")
+        }
+        ("billing_error" | "account_on_hold" | "verification_required", _) | (_, Some(402)) => {
+            error(Kind::UsageLimit, "billing problem")
+        }
+        ("rate_limit", _) | (_, Some(400 | 429)) if limit_reached || says(&["usage limit"]) => {
+            error(Kind::UsageLimit, "usage limit reached")
+        }
+        ("rate_limit", _) | (_, Some(429)) => error(Kind::RateLimited, "rate-limited"),
+        ("overloaded", _) | (_, Some(529)) => error(Kind::RateLimited, "the API is overloaded"),
+        (_, None) if says(&["529", "overloaded"]) => error(Kind::RateLimited, "the API is overloaded"),
+        ("model_not_found", _) | (_, Some(404)) => unknown_model(words),
+        ("max_output_tokens", _) => error(Kind::Incomplete, "the answer is incomplete"),
+        _ if aborted => error(Kind::Interrupted, "Claude Code was interrupted"),
+        (_, None) if says(&["connect", "can't reach", "enotfound", "certificate"]) => {
+            error(Kind::Unreachable, "cannot reach the API")
+        }
+        _ => error(Kind::Api, "the request failed"),
+    }
+}

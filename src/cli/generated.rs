@@ -1,0 +1,41 @@
+//! Completions, the manual page and the shell integration.
+
+use super::{Args, CompletionShell, InitShell, REFERENCE};
+use clap::CommandFactory;
+use clap_complete::{Generator, Shell};
+
+pub fn completions(shell: CompletionShell) -> Vec<u8> {
+    match shell {
+        CompletionShell::Bash => generate(Shell::Bash),
+        CompletionShell::Zsh => generate(Shell::Zsh),
+        CompletionShell::Fish => generate(Shell::Fish),
+        CompletionShell::Elvish => generate(Shell::Elvish),
+        CompletionShell::Powershell => generate(Shell::PowerShell),
+        CompletionShell::Nushell => generate(clap_complete_nushell::Nushell),
+    }
+}
+
+fn generate(generator: impl Generator) -> Vec<u8> {
+    let mut script = Vec::new();
+    clap_complete::generate(generator, &mut Args::command(), "qq", &mut script);
+    script
+}
+
+pub fn init(shell: InitShell) -> String {
+    let (shell, script) = match shell {
+        InitShell::Bash => (CompletionShell::Bash, include_str!("init.bash")),
+        InitShell::Zsh => (CompletionShell::Zsh, include_str!("init.zsh")),
+        InitShell::Fish => (CompletionShell::Fish, include_str!("init.fish")),
+    };
+    script.replace("# COMPLETIONS\n", &String::from_utf8_lossy(&completions(shell)))
+}
+
+pub fn manual() -> Vec<u8> {
+    let command = Args::command().mut_args(|option| option.hide_short_help(false)).after_long_help(None);
+    let mut page = Vec::new();
+    clap_mangen::Man::new(command).render(&mut page).expect("writing to memory cannot fail");
+    for (title, body) in REFERENCE.split("\n\n").filter_map(|section| section.split_once(":\n")) {
+        page.extend(format!(".SH \"{}\"\n.nf\n{}\n.fi\n", title.to_uppercase(), body.replace('-', r"\-")).bytes());
+    }
+    page
+}

@@ -1,0 +1,153 @@
+//! `-c` and `--from`: rebuilding the earlier turns of a conversation.
+
+use super::history::{advise_on_recall, find};
+use super::session::Session;
+use crate::claude::Block;
+use crate::cli::Args;
+use crate::daemon::{Request, Response};
+use crate::environment::Environment;
+use crate::error::{Error, Result};
+use crate::history::{self, Exchange};
+use crate::input::{self, Content};
+use crate::output::{self, envelope::Envelope};
+use crate::prompt::message::Turn;
+use crate::workspace::Risk;
+use crate::workspace::files::{Choice, Source};
+
+const MAX_TURNS: usize = 50;
+/// How long a file that a fallback chose is attached again without being named.
+const GUESS_LIFETIME_MS: i64 = 15 * 60 * 1000;
+const CONFIDENCE_AFTER_MOVE: f64 = 0.7;
+
+pub fn find_parent(args: &Args, env: &Environment) -> Result<Option<Exchange>> {
+    if !args.resume && args.from.is_none() {
+        return Ok(None);
+    }
+    let parent = find(env, args.from, "--from")?;
+    if parent.mode == "each" || parent.error.is_some() {
+        return Err(Error::usage(format!(
+            "cannot follow up on {}: it has no single answer",
+            parent.id.unwrap_or_default()
+        )));
+    }
+    Ok(Some(parent))
+}
+
+/// The earlier exchanges, oldest first. A new question has none.
+#[derive(Default)]
+pub struct Conversation(Vec<Exchange>);
+
+impl Conversation {
+    pub fn resume(session: &Session, parent: Option<Exchange>, envelope: &mut Envelope) -> Self {
+        let Some(parent) = parent else { return Self::default() };
+        let risk = session.place().risk(&parent.place);
+        (envelope.risk, envelope.exchange.parent_id) = (Some(risk), parent.id);
+        let mut exchanges = vec![parent];
+        while let Some(id) = exchanges.last().and_then(|oldest| oldest.parent_id) {
+            if exchanges.len() == MAX_TURNS {
+                output::note(&format!("only the last {MAX_TURNS} turns are sent"));
+                break;
+            }
+            let Some(earlier) = session.with_history(|history| history.get(id)).flatten() else { break };
+            exchanges.push(earlier);
+        }
+        let parent = &exchanges[0];
+        if risk == Risk::High {
+            let branch = parent.place.branch.as_ref().map(|branch| format!(" on {branch}")).unwrap_or_default();
+            let files = if parent.files.is_empty() { "" } else { "; its files are not attached" };
+            output::note(&format!("warning: that question was asked in {}{branch}{files}", parent.place.root));
+        } else {
+            advise_on_recall(parent, envelope);
+        }
+        exchanges.reverse();
+        Self(exchanges)
+    }
+
+    /// The files of the last turn, to be read afresh unless `-f` names others.
+    pub fn files_to_reuse(&self, session: &Session) -> Vec<Choice> {
+        let Some(parent) = self.0.last().filter(|_| session.app.args.file.is_empty()) else { return Vec::new() };
+        let factor = match session.place().risk(&parent.place) {
+            Risk::Low => 1.0,
+            Risk::Medium => CONFIDENCE_AFTER_MOVE,
+            Risk::High => return Vec::new(),
+        };
+        let mut files = parent.files.clone();
+        files.retain(|file| {
+            let expired = file.guessed_at.is_some_and(|then| history::now() >= then + GUESS_LIFETIME_MS);
+            if expired || file.digest.is_none() {
+                output::note(&format!("{} is no longer attached; name it again with -f", file.name));
+            }
+            !expired && file.digest.is_some()
+        });
+        for file in &mut files {
+            (file.source, file.confidence) = (Source::FollowUp, (file.confidence * factor * 100.0).ceil() / 100.0);
+        }
+        files
+    }
+
+    /// All turns, ending with `new`. `files` says what the last of the `contents` are.
+    pub fn turns(&self, session: &Session, mut new: Turn, mut contents: Vec<Content>, files: &[Choice]) -> Vec<Turn> {
+        let mut room = session.app.settings.max_input.saturating_sub(input::text_size(&contents));
+        let mut piped: Vec<Option<Block>> = Vec::new();
+        // Newest first, so that the oldest content is what does not fit.
+        for exchange in self.0.iter().rev() {
+            let content = exchange.piped.then(|| recall(session, exchange)).flatten();
+            piped.insert(
+                0,
+                content.filter(|content| {
+                    room.checked_sub(content.text().map_or(0, str::len)).map(|left| room = left).is_some()
+                }),
+            );
+        }
+        if self.0.iter().zip(&piped).any(|(exchange, content)| exchange.piped && content.is_none()) {
+            output::note(
+                "what was piped earlier is no longer available, and the model is told so; pipe it again if it matters",
+            );
+        }
+
+        let attached = contents.split_off(contents.len() - files.len());
+        let mut attached: Vec<(&Choice, Option<Content>)> = files.iter().zip(attached.into_iter().map(Some)).collect();
+        let mut turns = Vec::new();
+        let mut previous_answer = None;
+        for (exchange, piped) in self.0.iter().zip(piped) {
+            let (nonce, scene, question) = (exchange.nonce.clone(), exchange.scene.clone(), exchange.question.clone());
+            let mut turn = Turn { nonce, scene, question, previous_answer, ..Turn::default() };
+            match piped {
+                Some(body) => turn.attach(Content { name: None, body }),
+                None if exchange.piped => {
+                    turn.close_with("[qq: the content that was piped here is no longer available.]")
+                }
+                None => {}
+            }
+            // An unchanged file stays where it first was, so the message starts as it did before.
+            for then in &exchange.files {
+                match attached
+                    .iter_mut()
+                    .find(|(now, _)| now.digest.is_some() && (&now.path, &now.digest) == (&then.path, &then.digest))
+                {
+                    Some((_, content)) => content.take().into_iter().for_each(|content| turn.attach(content)),
+                    None => {
+                        turn.close_with("[qq: a file that was attached here has changed or is no longer available.]")
+                    }
+                }
+            }
+            previous_answer = Some(exchange.full_answer());
+            turns.push(turn);
+        }
+        new.previous_answer = previous_answer;
+        contents
+            .into_iter()
+            .chain(attached.into_iter().filter_map(|(_, content)| content))
+            .for_each(|content| new.attach(content));
+        turns.push(new);
+        turns
+    }
+}
+
+fn recall(session: &Session, exchange: &Exchange) -> Option<Block> {
+    let request = Request::Recall { key: exchange.nonce.clone() };
+    match session.client.is_pooled().then(|| session.client.call(&request)).flatten() {
+        Some(Response::Content(Some(content))) => Some(content),
+        _ => exchange.input.clone().map(Block::Text),
+    }
+}

@@ -1,0 +1,307 @@
+//! The one way to the model, whatever the mode: the budget, the cache, the tally and the history row.
+
+use super::App;
+use crate::claude::{Block, Message, Progress, Setup, Usage};
+use crate::daemon::{Ask, Client, Request};
+use crate::environment::digest;
+use crate::error::{Error, Kind, Result};
+use crate::history::{self, History};
+use crate::output::{self, envelope::Envelope, sanitize, status};
+use crate::pool::Spec;
+use crate::prompt::message::{self, Turn};
+use crate::workspace::Place;
+use bytesize::ByteSize;
+use std::sync::{Arc, Mutex, MutexGuard, Once, OnceLock};
+
+pub type OnProgress<'a> = &'a mut dyn FnMut(&Progress) -> Result<()>;
+
+#[derive(Clone, Default)]
+pub struct Tally {
+    pub usage: Usage,
+    pub requests: u64,
+    pub cache_hits: u64,
+    sent_bytes: usize,
+    model: String,
+    went_cold: bool,
+    retries: u64,
+}
+
+pub struct Question<'a> {
+    pub setup: &'a Setup,
+    /// The last one is answered.
+    pub turns: &'a [Turn],
+    pub stream: bool,
+    pub may_be_followed_up: bool,
+}
+
+pub struct Session {
+    pub app: &'static App,
+    pub client: Client,
+    /// The exchange's own nonce, under which its content and cached answers are kept.
+    pub nonce: String,
+    place: OnceLock<Place>,
+    history: OnceLock<Mutex<Result<Option<History>>>>,
+    housekeeping: Once,
+    history_warning: Once,
+    tally: Mutex<Tally>,
+}
+
+impl Session {
+    pub fn start(app: &'static App, envelope: &mut Envelope) -> &'static Self {
+        let exchange = &mut envelope.exchange;
+        exchange.mode = if app.args.each {
+            "each"
+        } else if app.args.is_gate() {
+            "gate"
+        } else {
+            "ask"
+        }
+        .into();
+        (exchange.asked_at, exchange.terminal, exchange.nonce) =
+            (history::now(), history::this_terminal(), message::nonce());
+        (exchange.model, exchange.profile) = (app.settings.model.clone(), app.settings.profile_name().map(Into::into));
+        Box::leak(Box::new(Self {
+            app,
+            client: Client::new(app.env, app.settings.no_pool),
+            nonce: exchange.nonce.clone(),
+            place: OnceLock::new(),
+            history: OnceLock::new(),
+            housekeeping: Once::new(),
+            history_warning: Once::new(),
+            tally: Mutex::default(),
+        }))
+    }
+
+    pub fn place(&self) -> &Place {
+        self.place.get_or_init(Place::here)
+    }
+
+    pub fn tally(&self) -> MutexGuard<'_, Tally> {
+        self.tally.lock().expect("no holder panics")
+    }
+
+    /// Has a worker start while the input is still being read.
+    pub fn expect(&self, setup: &Setup) {
+        if let Some(spec) = self.spec(setup).ok().filter(|_| !self.app.args.dry_run) {
+            self.client.tell(&Request::Expect { spec, idle: self.app.settings.pool_idle });
+        }
+    }
+
+    /// Resolved for every request, so that a long run notices a new login.
+    fn spec(&self, setup: &Setup) -> Result<Arc<Spec>> {
+        Ok(Arc::new(Spec { launch: self.app.settings.launch(self.app.env)?, setup: setup.clone() }))
+    }
+
+    /// The answer, without control codes. Under `--cache` it is stored if it is `worth_keeping`.
+    pub fn ask(
+        &'static self,
+        question: Question,
+        worth_keeping: impl Fn(&str) -> bool,
+        on_progress: OnProgress,
+    ) -> Result<String> {
+        let message = message::compose(question.turns, question.may_be_followed_up);
+        let key = self.app.args.cache.then(|| self.cache_key(question.setup, &message, question.turns)).transpose()?;
+        if let Some(answer) = key.and_then(|key| self.cached(&key)) {
+            self.tally().cache_hits += 1;
+            return Ok(answer);
+        }
+        let answer = self.send(question.setup, message, question.stream, on_progress)?;
+        if let Some(key) = key.filter(|_| worth_keeping(&answer)) {
+            self.cache(&[(key, answer.clone())]);
+        }
+        Ok(answer)
+    }
+
+    pub fn send(
+        &'static self,
+        setup: &Setup,
+        message: Message,
+        stream: bool,
+        on_progress: OnProgress,
+    ) -> Result<String> {
+        let App { settings, args, .. } = self.app;
+        let spec = self.spec(setup)?;
+        {
+            let mut tally = self.tally();
+            self.check_budget(&tally, setup.system.len() + message.text_size())?;
+            tally.sent_bytes += setup.system.len() + message.text_size();
+            tally.requests += 1;
+        }
+        // Opening the history and reading git cost nothing while the model is being waited for.
+        self.housekeeping.call_once(|| drop(std::thread::Builder::new().spawn(|| self.prepare_to_record())));
+        let limit =
+            (settings.jobs <= settings.pool_workers || !self.runs_in_parallel()).then_some(settings.pool_workers);
+        let ask = Ask { spec, message, limit, timeout: settings.timeout, idle: settings.pool_idle, stream };
+        let reply = self.client.ask(ask, |progress| {
+            on_progress(&progress)?;
+            if !args.quiet {
+                self.mention(&progress);
+            }
+            Ok(())
+        })?;
+        let mut tally = self.tally();
+        tally.usage += reply.usage;
+        tally.went_cold |= !reply.warm;
+        tally.model = reply.model;
+        let answer = sanitize::strip(&reply.text);
+        if answer.trim().is_empty() {
+            return Err(Error::new(Kind::Incomplete, "no answer: the model's reply held only control codes"));
+        }
+        Ok(output::live::trimmed(&answer).into())
+    }
+
+    fn runs_in_parallel(&self) -> bool {
+        self.app.args.each || self.tally().requests > 1
+    }
+
+    fn mention(&self, progress: &Progress) {
+        match progress {
+            Progress::Queued if !self.runs_in_parallel() => status::update("waiting for a free worker"),
+            Progress::Retry { cause, status, attempt, delay_ms } => {
+                let why = status
+                    .map_or("the connection failed".into(), |status| format!("the API answered {status} ({cause})"));
+                self.tally().retries += 1;
+                // A long run would repeat this without end.
+                if self.tally().retries <= 6 {
+                    output::note(&format!("{why}; retry {attempt} in {:.1} s", *delay_ms as f64 / 1000.0));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Fails if sending this much more would pass `--max-total`.
+    pub fn check_budget(&self, tally: &Tally, more: usize) -> Result<()> {
+        let most = self.app.settings.max_total;
+        if tally.sent_bytes + more <= most {
+            return Ok(());
+        }
+        let limit = format!("--max-total ({})", ByteSize(most as u64));
+        Err(match tally.requests {
+            0 => Error::usage(format!("the input is too large: with its prompts it exceeds {limit}")),
+            _ => Error::new(Kind::OverBudget, format!("stopped early: the next request would exceed {limit}")),
+        })
+    }
+
+    /// A hash of all that decides the answer. Nonces do not.
+    pub fn cache_key(&self, setup: &Setup, message: &Message, turns: &[Turn]) -> Result<blake3::Hash> {
+        let endpoint = self.app.settings.launch(self.app.env)?.endpoint;
+        let blocks = message.blocks.iter().map(|block| match block {
+            Block::Text(text) => turns.iter().fold(text.clone(), |text, turn| text.replace(&turn.nonce, "")),
+            Block::Media { base64, .. } => base64.clone(),
+        });
+        Ok(digest(
+            [endpoint, setup.model.clone(), setup.effort.clone(), setup.system.clone()].into_iter().chain(blocks),
+        ))
+    }
+
+    pub fn cached(&self, key: &blake3::Hash) -> Option<String> {
+        self.app.args.cache.then(|| self.with_history(|history| history.cached(key)))??
+    }
+
+    pub fn cache(&self, answers: &[(blake3::Hash, String)]) {
+        if self.app.args.cache && !self.app.settings.incognito && !answers.is_empty() {
+            self.with_history(|history| history.cache(&self.nonce, answers));
+        }
+    }
+
+    /// A failure is one warning, however often it happens.
+    pub fn with_history<T>(&self, work: impl FnOnce(&History) -> Result<T>) -> Option<T> {
+        let result = match &*self.history() {
+            Ok(history) => work(history.as_ref()?),
+            Err(error) => Err(error.clone()),
+        };
+        result.inspect_err(|error| self.history_warning.call_once(|| output::note(&format!("warning: {error}")))).ok()
+    }
+
+    fn history(&self) -> MutexGuard<'_, Result<Option<History>>> {
+        let App { env, settings, args, .. } = self.app;
+        let open = || {
+            if settings.incognito || args.dry_run { History::open_existing(env) } else { History::open(env).map(Some) }
+        };
+        self.history.get_or_init(|| Mutex::new(open())).lock().expect("no holder panics")
+    }
+
+    fn prepare_to_record(&self) {
+        if !self.app.settings.incognito {
+            self.place();
+            if let Ok(Some(history)) = &*self.history() {
+                history.tidy(self.app.settings.retention);
+            }
+        }
+    }
+
+    /// Completes the exchange, and records it if anything was asked. Output comes after this.
+    pub fn conclude(&self, envelope: &mut Envelope, error: Option<&Error>) {
+        let tally = self.tally().clone();
+        if let Some(error) = error {
+            envelope.fail(error);
+        }
+        let exchange = &mut envelope.exchange;
+        (exchange.usage, exchange.duration_ms) = (tally.usage, self.app.env.elapsed_ms());
+        exchange.cached = tally.cache_hits > 0 && tally.requests == 0;
+        if !tally.model.is_empty() {
+            exchange.model = tally.model;
+        }
+        let records = !self.app.settings.incognito && !self.app.args.dry_run && tally.requests + tally.cache_hits > 0;
+        if records || self.app.args.json {
+            exchange.place = self.place().clone();
+        }
+        if records {
+            exchange.id = self.with_history(|history| history.record(exchange));
+        }
+    }
+
+    pub fn end(&self, envelope: &Envelope) {
+        self.client.close();
+        let (tally, exchange) = (self.tally().clone(), &envelope.exchange);
+        if self.app.args.stats && tally.requests + tally.cache_hits > 0 {
+            let start = if exchange.cached {
+                "cached"
+            } else if tally.went_cold {
+                "cold"
+            } else {
+                "warm"
+            };
+            let requests = if tally.requests > 1 { format!(", {} requests", tally.requests) } else { String::new() };
+            output::note(&format!(
+                "{}: {} tokens in ({} from the prompt cache), {} out, {}, {} ms, {start}{requests}",
+                exchange.model,
+                tally.usage.all_input_tokens(),
+                tally.usage.cache_read_input_tokens,
+                tally.usage.output_tokens,
+                output::dollars(tally.usage.cost_usd),
+                exchange.duration_ms,
+            ));
+        }
+    }
+
+    /// What `--dry-run` shows for one request. A gate's stdout is kept for what it passes.
+    pub fn rehearse(&self, setup: &Setup, message: &Message) -> Result<()> {
+        let blocks: Vec<String> = (message.blocks.iter())
+            .map(|block| match block {
+                Block::Text(text) => text.clone(),
+                Block::Media { media_type, base64 } => {
+                    format!("[{media_type}, {}]", ByteSize(base64.len() as u64 / 4 * 3))
+                }
+            })
+            .collect();
+        let Setup { system, model, effort } = setup;
+        let text = match self.app.args.json {
+            true => output::envelope::line(
+                serde_json::json!({"model": model, "effort": effort, "system": system, "message": blocks, "duration_ms": self.app.env.elapsed_ms()}),
+                "",
+                false,
+            ),
+            false => sanitize::strip(&format!(
+                "model: {model}\neffort: {effort}\n\n--- system ---\n{system}\n\n--- user ---\n{}\n",
+                blocks.join("\n")
+            )),
+        };
+        if self.app.args.is_gate() {
+            output::to_stderr(&text);
+            return Ok(());
+        }
+        output::print(text)
+    }
+}

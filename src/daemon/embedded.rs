@@ -1,0 +1,44 @@
+//! The pool on a thread of this process.
+
+use super::{log::Log, service::Service};
+use crate::pool::Pool;
+use std::io;
+use std::os::unix::net::UnixStream;
+use std::path::PathBuf;
+use std::thread::JoinHandle;
+use tokio::sync::mpsc::{self, UnboundedSender};
+
+pub struct Embedded {
+    connections: UnboundedSender<UnixStream>,
+    thread: JoinHandle<()>,
+}
+
+impl Embedded {
+    pub fn start(worker_folder: PathBuf) -> io::Result<Self> {
+        let runtime = super::runtime()?;
+        let (connections, mut incoming) = mpsc::unbounded_channel::<UnixStream>();
+        let serve = async move {
+            let service = Service::new(Pool::start(worker_folder, false), Log(None));
+            while let Some(stream) = incoming.recv().await {
+                if let Ok(stream) = tokio::net::UnixStream::from_std(stream) {
+                    tokio::spawn(service.clone().attend(stream));
+                }
+            }
+            service.pool.close(false).await;
+        };
+        Ok(Self { connections, thread: std::thread::Builder::new().spawn(move || runtime.block_on(serve))? })
+    }
+
+    pub fn connect(&self) -> io::Result<UnixStream> {
+        let (ours, theirs) = UnixStream::pair()?;
+        theirs.set_nonblocking(true)?;
+        self.connections.send(theirs).map_err(io::Error::other)?;
+        Ok(ours)
+    }
+
+    /// Cancels what still runs, and returns once no worker is left.
+    pub fn stop(self) {
+        drop(self.connections);
+        let _ = self.thread.join();
+    }
+}

@@ -1,0 +1,79 @@
+//! What the process was started with, read once and passed down.
+
+use is_terminal::IsTerminal;
+use std::collections::BTreeMap;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+pub type Variables = BTreeMap<String, String>;
+
+pub struct Environment {
+    pub variables: Variables,
+    pub home: Option<PathBuf>,
+    pub config_folder: Option<PathBuf>,
+    pub data_folder: Option<PathBuf>,
+    pub stdout_is_terminal: bool,
+    pub stderr_is_terminal: bool,
+    pub started: Instant,
+}
+
+impl Environment {
+    pub fn read() -> Self {
+        let started = Instant::now();
+        let base = directories::BaseDirs::new();
+        Self {
+            variables: std::env::vars_os()
+                .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)))
+                .collect(),
+            home: base.as_ref().map(|base| base.home_dir().into()),
+            config_folder: base.as_ref().map(|base| base.config_dir().join("qq")),
+            data_folder: base.as_ref().map(|base| base.data_dir().join("qq")),
+            stdout_is_terminal: std::io::stdout().is_terminal(),
+            stderr_is_terminal: std::io::stderr().is_terminal(),
+            started,
+        }
+    }
+
+    /// An empty variable counts as unset.
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.variables.get(name).map(String::as_str).filter(|value| !value.is_empty())
+    }
+
+    pub fn shell(&self) -> &str {
+        self.get("SHELL").unwrap_or("/bin/sh")
+    }
+
+    pub fn terminal_is_dumb(&self) -> bool {
+        self.get("TERM") == Some("dumb")
+    }
+
+    pub fn wants_color(&self) -> bool {
+        self.get("NO_COLOR").is_none() && !self.terminal_is_dumb()
+    }
+
+    pub fn elapsed_ms(&self) -> u64 {
+        (self.started.elapsed().as_millis() as u64).max(1)
+    }
+}
+
+/// Changes whenever the file is written, replaced or removed. The file is not opened.
+pub fn stamp(path: &Path) -> String {
+    std::fs::metadata(path).map_or_else(
+        |_| "absent".into(),
+        |file| format!("{}:{}:{}.{}", file.ino(), file.len(), file.mtime(), file.mtime_nsec()),
+    )
+}
+
+pub fn create_private_folder(path: &Path) -> std::io::Result<()> {
+    std::fs::DirBuilder::new().recursive(true).mode(0o700).create(path)
+}
+
+/// A digest of several parts that keeps their borders apart.
+pub fn digest<P: AsRef<[u8]>>(parts: impl IntoIterator<Item = P>) -> blake3::Hash {
+    let mut hasher = blake3::Hasher::new();
+    for part in parts {
+        hasher.update(&(part.as_ref().len() as u64).to_le_bytes()).update(part.as_ref());
+    }
+    hasher.finalize()
+}

@@ -1,0 +1,111 @@
+//! Errors and exit codes.
+
+use serde::{Deserialize, Serialize};
+use std::fmt::Display;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    Success,
+    No,
+    Undecided,
+    Failed,
+    Usage,
+    Declined,
+    /// The status of a command that qq ran for the user.
+    Command(u8),
+}
+
+impl From<Exit> for std::process::ExitCode {
+    fn from(exit: Exit) -> Self {
+        Self::from(match exit {
+            Exit::Success => 0,
+            Exit::No => 1,
+            Exit::Undecided => 2,
+            Exit::Failed => 10,
+            Exit::Usage => 11,
+            Exit::Declined => 130,
+            Exit::Command(status) => status,
+        })
+    }
+}
+
+/// The names are public: the envelope gives them as `error_kind`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Usage,
+    Undecided,
+    Declined,
+    ClaudeMissing,
+    ClaudeTooOld,
+    ClaudeUsage,
+    ClaudeStart,
+    Crashed,
+    Interrupted,
+    NotLoggedIn,
+    RateLimited,
+    UsageLimit,
+    UnknownModel,
+    Unreachable,
+    Api,
+    Timeout,
+    Incomplete,
+    OverBudget,
+    Io,
+    /// Ends qq quietly, by SIGPIPE.
+    StdoutClosed,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Error {
+    pub kind: Kind,
+    /// Reads `what failed: why`.
+    pub message: String,
+    pub hint: Option<String>,
+}
+
+impl Error {
+    pub fn new(kind: Kind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into(), hint: None }
+    }
+
+    pub fn usage(message: impl Into<String>) -> Self {
+        Self::new(Kind::Usage, message)
+    }
+
+    pub fn hint(self, hint: impl Into<String>) -> Self {
+        Self { hint: Some(hint.into()), ..self }
+    }
+
+    pub fn exit(&self) -> Exit {
+        match self.kind {
+            Kind::Usage => Exit::Usage,
+            Kind::Undecided => Exit::Undecided,
+            Kind::Declined => Exit::Declined,
+            _ => Exit::Failed,
+        }
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+pub trait Context<T> {
+    /// Turns a library's error into `what: why`.
+    fn context(self, kind: Kind, what: impl Display) -> Result<T>;
+}
+
+impl<T, E: Display> Context<T> for std::result::Result<T, E> {
+    fn context(self, kind: Kind, what: impl Display) -> Result<T> {
+        self.map_err(|why| {
+            let why = why.to_string();
+            let why = why.split(" (os error ").next().unwrap_or_default();
+            Error::new(kind, format!("{what}: {why}"))
+        })
+    }
+}

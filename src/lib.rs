@@ -1,0 +1,48 @@
+//! qq: the Unix way to ask a model something. ENGINEERING.md has the map of these modules.
+//!
+//! The library serves the binary and the fuzz targets. It is not a stable interface.
+
+pub mod claude;
+mod cli;
+mod commands;
+mod config;
+pub mod daemon;
+mod environment;
+mod error;
+mod frames;
+mod history;
+mod input;
+pub mod output;
+mod pool;
+pub mod prompt;
+mod signals;
+mod workspace;
+
+use error::{Exit, Kind};
+
+pub fn run() -> Exit {
+    let argv: Vec<_> = std::env::args_os().collect();
+    if let [_, flag, folder] = &argv[..]
+        && flag == daemon::DAEMON_FLAG
+    {
+        return daemon::serve(daemon::RuntimeFolder(folder.into())).map_or(Exit::Failed, |()| Exit::Success);
+    }
+    signals::install();
+    let env = Box::leak(Box::new(environment::Environment::read()));
+    let outcome = commands::run(&argv, env);
+    output::status::hide();
+    outcome.unwrap_or_else(|error| {
+        if error.kind == Kind::StdoutClosed {
+            signals::die_of(libc::SIGPIPE);
+        }
+        output::report(&error);
+        error.exit()
+    })
+}
+
+/// Property tests run the same quick cases every time.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { rng_seed: RngSeed::Fixed(2027), failure_persistence: None, ..Config::default() }
+}

@@ -1,0 +1,204 @@
+//! The planner against a simulated world in which events come in any order.
+
+use super::*;
+use crate::claude::{Launch, Setup};
+use proptest::prelude::*;
+
+const LIMIT: usize = 3;
+
+fn spec(account: u8, system: u8, model: &str) -> Arc<Spec> {
+    let setup = Setup { system: system.to_string(), model: model.into(), effort: "low".into() };
+    Arc::new(Spec { launch: Launch { identity: account.to_string(), ..Launch::default() }, setup })
+}
+
+#[derive(Clone, Debug)]
+enum Event {
+    Ask {
+        account: u8,
+        system: u8,
+        local_model: bool,
+        shared: bool,
+    },
+    Expect(u8),
+    Cancel(usize),
+    /// The chosen worker does the next thing that a healthy one would.
+    Advance(usize),
+    Die(usize),
+    Wait(u64),
+}
+
+fn event() -> impl Strategy<Value = Event> {
+    prop_oneof![
+        6 => (0..3u8, 0..3u8, any::<bool>(), any::<bool>())
+            .prop_map(|(account, system, local_model, shared)| Event::Ask { account, system, local_model, shared }),
+        1 => (0..3u8).prop_map(Event::Expect),
+        1 => any::<usize>().prop_map(Event::Cancel),
+        16 => any::<usize>().prop_map(Event::Advance),
+        1 => any::<usize>().prop_map(Event::Die),
+        1 => prop_oneof![0..60u64, Just(4000)].prop_map(Event::Wait),
+    ]
+}
+
+struct Process {
+    started_for: Arc<Spec>,
+    bound_to: Option<Setup>,
+    born: Instant,
+    calls: u32,
+}
+
+struct World {
+    planner: Planner,
+    now: Instant,
+    processes: HashMap<WorkerId, Process>,
+    open: BTreeMap<RequestId, Arc<Spec>>,
+    last_request: RequestId,
+}
+
+impl World {
+    fn new() -> Self {
+        let planner = Planner { keeps_spare: true, ..Planner::default() };
+        Self { planner, now: Instant::now(), processes: HashMap::new(), open: BTreeMap::new(), last_request: 0 }
+    }
+
+    fn ask(&mut self, spec: Arc<Spec>, limit: Option<usize>) {
+        self.last_request += 1;
+        self.open.insert(self.last_request, spec.clone());
+        self.planner.request(self.last_request, Request { spec, limit, newer_than: None });
+    }
+
+    fn pick(&self, choice: usize) -> Option<(WorkerId, Phase)> {
+        let workers = &self.planner.workers;
+        workers.iter().nth(choice % workers.len().max(1)).map(|(id, slot)| (*id, slot.phase))
+    }
+
+    fn happen(&mut self, event: Event) {
+        match event {
+            Event::Ask { account, system, local_model, shared } => {
+                self.ask(spec(account, system, if local_model { "local" } else { "sonnet" }), shared.then_some(LIMIT));
+            }
+            Event::Expect(account) => self.planner.expect(spec(account, 0, "sonnet")),
+            Event::Cancel(choice) => {
+                if let Some(id) = self.open.keys().nth(choice % self.open.len().max(1)).copied() {
+                    self.open.remove(&id);
+                    self.planner.withdraw(id);
+                }
+            }
+            Event::Advance(choice) => match self.pick(choice) {
+                Some((id, Phase::Starting | Phase::Clearing)) => self.planner.ready(id),
+                Some((id, Phase::Busy)) => self.planner.finished(id, true, self.now),
+                Some((id, Phase::Leaving)) => self.planner.gone(id),
+                _ => {}
+            },
+            Event::Die(choice) => match self.pick(choice) {
+                Some((id, Phase::Starting)) => {
+                    for failed in self.planner.failed_to_start(id, self.now) {
+                        assert_eq!(
+                            self.open.remove(&failed).unwrap().launch.identity,
+                            self.processes[&id].started_for.launch.identity
+                        );
+                    }
+                }
+                Some((id, _)) => self.planner.leaving(id),
+                None => {}
+            },
+            Event::Wait(seconds) => self.now += Duration::from_secs(seconds),
+        }
+        self.carry_out_plan();
+    }
+
+    fn carry_out_plan(&mut self) {
+        let before: HashMap<WorkerId, Phase> =
+            self.planner.workers.iter().map(|(id, slot)| (*id, slot.phase)).collect();
+        for order in self.planner.plan(self.now) {
+            match order {
+                Order::Start(id) => {
+                    let slot = &self.planner.workers[&id];
+                    let bound_to = slot.bound.then(|| slot.spec.setup.clone());
+                    self.processes
+                        .insert(id, Process { started_for: slot.spec.clone(), bound_to, born: self.now, calls: 0 });
+                }
+                Order::Assign(id, request) => {
+                    let (needs, process) =
+                        (self.open.remove(&request).expect("assigned once"), self.processes.get_mut(&id).unwrap());
+                    process.calls += 1;
+                    assert_eq!(before[&id], Phase::Idle);
+                    assert_eq!(process.started_for.launch.identity, needs.launch.identity);
+                    assert_eq!(*process.bound_to.get_or_insert(needs.setup.clone()), needs.setup);
+                    assert!(needs.setup.reachable_from(&process.started_for.setup));
+                    assert!(process.calls <= MAX_CALLS && self.now < process.born + MAX_AGE);
+                }
+                Order::Retire(id) => assert_ne!(before[&id], Phase::Busy),
+                Order::Hold(_) => {}
+            }
+        }
+        assert!(self.planner.live().filter(|slot| slot.phase == Phase::Busy && slot.shared).count() <= LIMIT);
+        assert!(self.planner.workers.len() <= MAX_WORKERS);
+    }
+
+    fn settle(&mut self) {
+        for _ in 0..1000 {
+            match self.planner.workers.values().position(|slot| slot.phase != Phase::Idle) {
+                Some(unsettled) => self.happen(Event::Advance(unsettled)),
+                None if self.open.is_empty() => return,
+                None => self.happen(Event::Wait(1)),
+            }
+        }
+        panic!("the pool is wedged");
+    }
+}
+
+proptest! {
+    #![proptest_config(crate::seeded())]
+
+    #[test]
+    fn every_request_gets_a_matching_worker_and_the_pool_shrinks(events in prop::collection::vec(event(), 0..200)) {
+        let mut world = World::new();
+        events.into_iter().for_each(|event| world.happen(event));
+        world.settle();
+        world.happen(Event::Wait(LINGER.as_secs()));
+        world.settle();
+        prop_assert!(world.planner.workers.len() <= 2);
+    }
+}
+
+#[test]
+fn a_successor_is_ready_before_a_worker_retires() {
+    let mut world = World::new();
+    for question in 0..80 {
+        world.ask(spec(0, 0, "sonnet"), Some(LIMIT));
+        world.carry_out_plan();
+        assert!(question == 0 || world.open.is_empty(), "question {question} had to wait");
+        world.settle();
+    }
+    assert_eq!(world.processes.values().filter(|process| process.calls == MAX_CALLS).count(), 3);
+}
+
+#[test]
+fn failing_starts_back_off() {
+    let mut world = World::new();
+    let mut pauses = Vec::new();
+    for _ in 0..4 {
+        let failed_at = world.now;
+        world.ask(spec(0, 0, "sonnet"), Some(LIMIT));
+        world.carry_out_plan();
+        while world.planner.workers.is_empty() {
+            world.now = world.planner.next_wake(world.now);
+            world.carry_out_plan();
+        }
+        pauses.push((world.now - failed_at).as_millis());
+        world.happen(Event::Die(0));
+        world.happen(Event::Advance(0));
+    }
+    assert_eq!(pauses, [0, 100, 200, 400]);
+}
+
+#[test]
+fn the_total_is_capped_across_callers() {
+    let mut world = World::new();
+    for account in 0..200 {
+        world.ask(spec(account, 0, "sonnet"), None);
+        world.carry_out_plan();
+    }
+    assert_eq!(world.planner.workers.len(), MAX_JOBS);
+    world.settle();
+}
