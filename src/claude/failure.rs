@@ -45,6 +45,7 @@ pub fn of_result(result: &Value, cause: &str, limit_reached: bool) -> Error {
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| words.to_lowercase().contains(phrase));
     let aborted = result["terminal_reason"].as_str().is_some_and(|reason| reason.starts_with("aborted"));
     match (cause, result["api_error_status"].as_u64()) {
+        (_, Some(403)) => error(Kind::NotLoggedIn, "access denied"),
         ("authentication_failed" | "oauth_org_not_allowed" | "cloud_credential_error", _) | (_, Some(401)) => {
             error(Kind::NotLoggedIn, "not logged in")
                 .hint("run `claude auth login`, or check the API key; `qq --doctor` shows which is used")

@@ -29,8 +29,7 @@ pub struct Launch {
     pub identity: String,
     /// Covers what decides who answers, but not who pays: a new key keeps cached answers valid.
     pub endpoint: String,
-    /// The stamp of `.claude.json`. Every Claude Code session rewrites that file, so it counts
-    /// only for a worker whose key is stored in it.
+    /// Where a Console login is kept.
     pub key_file: String,
 }
 
@@ -46,7 +45,7 @@ impl Launch {
 
         let home = lookup("HOME").map(PathBuf::from).or(env.home.clone()).unwrap_or_default();
         let chosen_folder = lookup("CLAUDE_CONFIG_DIR").map(PathBuf::from);
-        let key_file = stamp(&chosen_folder.as_ref().unwrap_or(&home).join(".claude.json"));
+        let key_file = chosen_folder.as_ref().unwrap_or(&home).join(".claude.json").to_string_lossy().into();
         let folder = chosen_folder.unwrap_or_else(|| home.join(".claude"));
         let settings = std::fs::read_to_string(folder.join("settings.json")).unwrap_or_default();
         let managed = Path::new(MANAGED_FOLDER);

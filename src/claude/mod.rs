@@ -2,6 +2,7 @@
 
 mod failure;
 mod inspect;
+mod key_file;
 mod launch;
 mod locate;
 mod process;

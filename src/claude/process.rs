@@ -15,7 +15,7 @@ use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
 const FLAGS: &str = "-p --input-format stream-json --output-format stream-json --verbose \
-    --include-partial-messages --safe-mode --strict-mcp-config --no-session-persistence";
+    --include-partial-messages --replay-user-messages --safe-mode --strict-mcp-config --no-session-persistence";
 /// Time to finish renewing a login, which an early kill could lose.
 const GRACE: Duration = Duration::from_secs(2);
 

@@ -21,16 +21,29 @@ pub struct Turn {
     cut_start: Option<usize>,
     model: String,
     error_cause: String,
+    error_words: String,
+    /// Images and PDFs that Claude Code has not yet confirmed sending.
+    unconfirmed_media: usize,
     limit_reached: bool,
 }
 
 impl Turn {
+    pub fn with_media(count: usize) -> Self {
+        Self { unconfirmed_media: count, ..Self::default() }
+    }
+
     /// Returns the outcome once there is one. An error may come before the worker's `result`.
     pub fn take(&mut self, event: &Value, report: &mut impl FnMut(Progress)) -> Option<Result<Reply>> {
         let text_at = |key: &str| event[key].as_str().unwrap_or_default();
         match (text_at("type"), text_at("subtype")) {
             ("stream_event", _) => self.take_stream_event(&event["event"], report),
-            ("assistant", _) if !event["error"].is_null() => self.error_cause = text_at("error").into(),
+            ("assistant", _) if !event["error"].is_null() => {
+                self.error_cause = text_at("error").into();
+                self.error_words = event["message"]["content"][0]["text"].as_str().unwrap_or_default().into();
+            }
+            ("user", _) if event["isReplay"] == true && self.unconfirmed_media > 0 => {
+                return self.confirm_media(&event["message"]["content"]).err().map(Err);
+            }
             ("assistant", _) => self.take_blocks(&event["message"], report),
             ("user", _) if event["isSynthetic"] == true => self.continued = true,
             ("rate_limit_event", _) => self.limit_reached = event["rate_limit_info"]["status"] == "rejected",
@@ -51,10 +64,20 @@ impl Turn {
             .then(|| Err(Error::new(Kind::Incomplete, "no answer: the model refused")))
     }
 
+    /// Claude Code swaps an image that it cannot read for a note, and asks without it.
+    fn confirm_media(&mut self, echoed: &Value) -> Result<()> {
+        let Some(blocks) = echoed.as_array() else { return Ok(()) };
+        if blocks.iter().filter(|block| block["type"] != "text").count() < std::mem::take(&mut self.unconfirmed_media) {
+            return Err(unread_media());
+        }
+        Ok(())
+    }
+
     fn take_stream_event(&mut self, event: &Value, report: &mut impl FnMut(Progress)) {
         match event["type"].as_str().unwrap_or_default() {
             "message_start" => self.begin_message(&event["message"], report),
-            "content_block_delta" if event["delta"]["type"] == "text_delta" => {
+            // After a cut, only the whole block shows whether it goes on or starts again.
+            "content_block_delta" if event["delta"]["type"] == "text_delta" && self.cut_start.is_none() => {
                 self.append(event["delta"]["text"].as_str().unwrap_or_default(), report);
             }
             "message_delta" => self.stop_reason = event["delta"]["stop_reason"].as_str().map(Into::into),
@@ -114,6 +137,12 @@ impl Turn {
         if result["is_error"] != false || result["subtype"] != "success" {
             return Err(failure::of_result(result, &self.error_cause, self.limit_reached));
         }
+        // It also reports success after dropping a file that the API refused.
+        if !["", "max_output_tokens"].contains(&self.error_cause.as_str()) {
+            return Err(Error::new(Kind::Api, format!("the request failed: {}", self.error_words)));
+        } else if self.unconfirmed_media > 0 {
+            return Err(unread_media());
+        }
         match result["stop_reason"].as_str().or(self.stop_reason.as_deref()) {
             Some("end_turn" | "stop_sequence") => {}
             Some(reason) => return Err(incomplete(&format!("the model stopped with {reason}"))),
@@ -136,6 +165,10 @@ impl Turn {
         };
         Ok(Reply { text: text.into(), model: std::mem::take(&mut self.model), usage, warm: false })
     }
+}
+
+fn unread_media() -> Error {
+    Error::new(Kind::Api, "the request failed: Claude Code could not read an image or PDF, which may be damaged")
 }
 
 fn incomplete(why: &str) -> Error {

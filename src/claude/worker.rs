@@ -1,10 +1,12 @@
 //! The conversation with one worker: start, bind, ask, cancel and clear.
 
-use super::{Block, Launch, Message, OLDEST_VERSION, Progress, Reply, Setup, Turn, failure, inspect, process::Process};
+use super::{
+    Block, Launch, Message, OLDEST_VERSION, Progress, Reply, Setup, Turn, failure, inspect, key_file, process::Process,
+};
 use crate::error::{Error, Kind, Result};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 use tokio::time::{Instant, timeout, timeout_at};
 
@@ -58,7 +60,8 @@ pub struct Worker {
     process: Process,
     state: State,
     started_with: Setup,
-    key_file: String,
+    key_file: PathBuf,
+    key_generation: u64,
     marks_cache: bool,
     bound: bool,
     cleared: bool,
@@ -72,7 +75,8 @@ impl Worker {
             process: Process::spawn(launch, setup, folder)?,
             state: State::Quiet,
             started_with: setup.clone(),
-            key_file: launch.key_file.clone(),
+            key_file: launch.key_file.clone().into(),
+            key_generation: key_file::generation(launch.key_file.as_ref()),
             marks_cache: !launch.variables.keys().any(|name| name.starts_with("DISABLE_PROMPT_CACHING")),
             bound: false,
             cleared: false,
@@ -111,8 +115,8 @@ impl Worker {
     }
 
     /// Whether the user may have logged in again in a way that `Launch::identity` does not show.
-    pub fn has_outdated_key(&self, launch: &Launch) -> bool {
-        self.account.is_from_key_file() && self.key_file != launch.key_file
+    pub fn has_outdated_key(&self) -> bool {
+        self.account.is_from_key_file() && self.key_generation != key_file::generation(&self.key_file)
     }
 
     /// Dropping the future abandons the question; `reset` then cancels it at the API.
@@ -133,7 +137,7 @@ impl Worker {
             Ok(Err(_)) => return Err(Failure::Unsent(self.death(Kind::Crashed).await)),
             Err(_) => return Err(frozen()),
         }
-        let mut turn = Turn::default();
+        let mut turn = Turn::with_media(message.blocks.iter().filter(|block| block.text().is_none()).count());
         loop {
             match timeout(SILENCE, self.process.event()).await {
                 Ok(Some(event)) => {
@@ -170,6 +174,9 @@ impl Worker {
         if std::mem::replace(&mut self.state, State::Unusable) != State::Quiet {
             return Err(unconfirmed);
         }
+        if self.account.is_from_key_file() {
+            key_file::expect_own_write(self.key_file.clone());
+        }
         let clear = async {
             self.process.send(&json!({"type": "user", "message": {"role": "user", "content": "/clear"}})).await.ok()?;
             let first = self.next_of(&["conversation_reset", "result"]).await?;
@@ -188,9 +195,8 @@ impl Worker {
 
     pub async fn retire(mut self) {
         self.interrupt().await;
-        // A worker with a stored key has no login to renew, and a clean exit would rewrite the key's
-        // file, which makes every other worker look outdated.
-        if self.account.is_from_key_file() || self.state == State::Writing {
+        // It has half a message, and may be frozen.
+        if self.state == State::Writing {
             self.process.kill();
         }
         self.process.retire().await;

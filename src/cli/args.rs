@@ -55,7 +55,7 @@ Settings:
 )]
 pub struct Args {
     /// What to ask. Options go before it, or after it if it is quoted
-    #[arg(trailing_var_arg = true, hide_short_help = true, value_hint = ValueHint::Other)]
+    #[arg(trailing_var_arg = true, hide_short_help = true)]
     pub question: Vec<String>,
 
     /// Attach a file; repeatable

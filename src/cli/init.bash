@@ -25,7 +25,7 @@ complete -F _qq_with_names -o bashdefault -o default qq
 _qq_to_command() {
   local written
   [[ -n $READLINE_LINE ]] || return
-  written=$(printf '%s\n' "${READLINE_LINE#qq }" | command qq -x -) || return
+  written=$(printf '%s\n' "${READLINE_LINE#qq }" | SHELL=bash command qq -x -) || return
   READLINE_LINE=$written
   READLINE_POINT=${#written}
 }

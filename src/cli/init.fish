@@ -8,7 +8,7 @@ function _qq_to_command
     set -l sentence (commandline | string collect | string replace -r '^qq ' '')
     test -n "$sentence"; or return
     echo
-    if set -l written (printf '%s\n' $sentence | command qq -x -)
+    if set -l written (printf '%s\n' $sentence | SHELL=fish command qq -x -)
         commandline -r -- (string join \n -- $written | string collect)
     end
     commandline -f repaint

@@ -35,7 +35,7 @@ _qq_to_command() {
   [[ -n $BUFFER ]] || return
   local written
   zle -I
-  if written=$(print -r -- "${BUFFER#qq }" | command qq -x -); then
+  if written=$(print -r -- "${BUFFER#qq }" | SHELL=zsh command qq -x -); then
     BUFFER=$written
     CURSOR=$#BUFFER
   fi

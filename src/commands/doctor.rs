@@ -89,8 +89,9 @@ fn history(app: &App) -> Result<String> {
     Ok(format!("{} exchanges in {}", history.count()?, history.path.display()))
 }
 
-/// The file was read at the start. Recipes and profiles are otherwise checked only when used.
+/// Recipes and profiles are otherwise checked only when they are used.
 fn config(app: &App) -> Result<String> {
+    crate::config::load(&app.args, app.env)?;
     for name in recipes::names(&app.file) {
         recipes::find(name, &app.file)?
             .schema

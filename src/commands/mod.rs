@@ -90,8 +90,15 @@ fn dispatch(mut args: Args, env: &'static Environment, envelope: &mut Envelope) 
     let parent = follow_up::find_parent(&args, env)?;
     // A conversation stays with the endpoint that it began on, unless -p says otherwise.
     args.profile = args.profile.or_else(|| parent.as_ref()?.profile.clone());
-    let file = ConfigFile::load(env)?;
-    let settings = Settings::resolve(&args, env, &file)?;
+    let (file, settings) = match crate::config::load(&args, env) {
+        // The doctor reports this itself, beside its other checks.
+        Err(error) if args.doctor => {
+            let file = ConfigFile::default();
+            let settings = Settings::resolve(&args, env, &file).map_err(|_| error)?;
+            (file, settings)
+        }
+        loaded => loaded?,
+    };
     let app: &App = Box::leak(Box::new(App { env, args, file, settings }));
 
     match &app.args {

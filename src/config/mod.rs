@@ -52,6 +52,11 @@ pub struct Settings {
     pub origins: Vec<Origin>,
 }
 
+pub fn load(args: &Args, env: &Environment) -> Result<(ConfigFile, Settings)> {
+    let file = ConfigFile::load(env)?;
+    Settings::resolve(args, env, &file).map(|settings| (file, settings))
+}
+
 impl Settings {
     pub fn resolve(args: &Args, env: &Environment, file: &ConfigFile) -> Result<Self> {
         let mut layers = Layers { env, file, profile: None, origins: Vec::new() };

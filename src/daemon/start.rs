@@ -1,6 +1,7 @@
 //! Starting the background process, once, however many clients try at the same instant.
 
 use super::{DAEMON_FLAG, RuntimeFolder};
+use rustix::process::{Resource, getrlimit};
 use std::fs::{File, TryLockError};
 use std::io;
 use std::os::fd::OwnedFd;
@@ -14,6 +15,9 @@ pub fn connect_or_start(folder: &RuntimeFolder) -> io::Result<UnixStream> {
     let socket = folder.socket();
     if let Ok(stream) = UnixStream::connect(&socket) {
         return Ok(stream);
+    }
+    if has_resource_limits() {
+        return Err(io::Error::other("the daemon would inherit this process's limits"));
     }
     let _lock = lock(folder)?;
     match UnixStream::connect(&socket) {
@@ -35,6 +39,13 @@ pub fn connect_or_start(folder: &RuntimeFolder) -> io::Result<UnixStream> {
     readiness.set_read_timeout(Some(PATIENCE))?;
     io::copy(&mut readiness, &mut io::sink())?;
     UnixStream::connect(&socket)
+}
+
+/// One caller's `ulimit` must not break the workers of every later caller.
+fn has_resource_limits() -> bool {
+    [Resource::Fsize, Resource::As, Resource::Data, Resource::Cpu]
+        .into_iter()
+        .any(|resource| getrlimit(resource).current.is_some())
 }
 
 /// Polls, because a client that was suspended while it held the lock must not hold up the others.

@@ -39,6 +39,8 @@ pub struct Slot {
     used: Instant,
     /// Its running request counts against the shared limit.
     shared: bool,
+    /// A caller gave up while it was starting. It may hang, so no other waits for it.
+    given_up_on: bool,
 }
 
 pub struct Request {
@@ -81,7 +83,12 @@ impl Planner {
     }
 
     pub fn withdraw(&mut self, id: RequestId) {
-        self.waiting.remove(&id);
+        let Some(request) = self.waiting.remove(&id) else { return };
+        for (_, slot) in
+            self.workers.iter_mut().filter(|(id, slot)| slot.phase == Phase::Starting && fits(**id, slot, &request))
+        {
+            slot.given_up_on = true;
+        }
     }
 
     /// A question for this spec is on its way.
@@ -95,7 +102,7 @@ impl Planner {
 
     pub fn ready(&mut self, id: WorkerId) {
         if let Some(slot) = self.workers.get_mut(&id).filter(|slot| slot.phase != Phase::Leaving) {
-            slot.phase = Phase::Idle;
+            (slot.phase, slot.given_up_on) = (Phase::Idle, false);
             self.backoff.remove(&slot.spec.launch.identity);
         }
     }
@@ -195,9 +202,9 @@ impl Planner {
                         bound: true,
                         phase: Phase::Busy,
                         calls: slot.calls + 1,
-                        born: slot.born,
                         used: now,
                         shared,
+                        ..*slot
                     };
                     orders.push(Order::Assign(worker, id));
                     if slot.calls == MAX_CALLS - 2 {
@@ -252,7 +259,16 @@ impl Planner {
         self.newest += 1;
         self.workers.insert(
             self.newest,
-            Slot { spec, bound, phase: Phase::Starting, calls: 0, born: now, used: now, shared: false },
+            Slot {
+                spec,
+                bound,
+                phase: Phase::Starting,
+                calls: 0,
+                born: now,
+                used: now,
+                shared: false,
+                given_up_on: false,
+            },
         );
         orders.push(Order::Start(self.newest));
         Some(self.newest)
@@ -302,6 +318,7 @@ impl Planner {
 fn fits(id: WorkerId, slot: &Slot, request: &Request) -> bool {
     let (has, needs) = (&slot.spec, &request.spec);
     has.launch.identity == needs.launch.identity
+        && !slot.given_up_on
         && request.newer_than.is_none_or(|older| id > older && slot.bound)
         && if slot.bound { has.setup == needs.setup } else { needs.setup.reachable_from(&has.setup) }
 }

@@ -121,7 +121,7 @@ async fn answer(worker: &mut Worker, ticket: &Ticket) -> Result<Reply, Failure> 
     worker.bind(&spec.setup).await.map_err(Failure::Unsent)?;
     let stale_login = || Failure::Unsent(Error::new(Kind::NotLoggedIn, "not logged in: the login changed"));
     let may_be_stale = ticket.warm && ticket.newer_than.is_none();
-    if ticket.newer_than.is_none() && worker.has_outdated_key(&spec.launch) {
+    if ticket.newer_than.is_none() && worker.has_outdated_key() {
         return Err(stale_login());
     }
     let refused = Notify::new();
