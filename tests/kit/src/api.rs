@@ -14,6 +14,7 @@ type Model = Arc<dyn Fn(&Request) -> Reply + Send + Sync>;
 struct State {
     script: VecDeque<Reply>,
     model: Option<Model>,
+    on_piece: Option<Box<dyn Fn() + Send>>,
     requests: Vec<Request>,
     forgets_requests: bool,
     count: usize,
@@ -60,6 +61,11 @@ impl Api {
     /// Answers whatever the script does not. Until this is called, `Reply::toy` does.
     pub fn model(&self, model: impl Fn(&Request) -> Reply + Send + Sync + 'static) {
         self.state().model = Some(Arc::new(model));
+    }
+
+    /// Called just before each piece of a reply that has gaps is sent.
+    pub fn on_piece(&self, notice: impl Fn() + Send + 'static) {
+        self.state().on_piece = Some(Box::new(notice));
     }
 
     /// For long runs: requests are counted but not kept.
@@ -174,6 +180,7 @@ impl Api {
                 json!({"type": "content_block_delta", "index": 0, "delta": {"type": "text_delta", "text": piece}}),
             );
             if !reply.gap.is_zero() {
+                self.state().on_piece.iter().for_each(|notice| notice());
                 flush(&mut unsent)?;
                 std::thread::sleep(reply.gap);
             }

@@ -18,7 +18,7 @@ pub use terminal::Terminal;
 use std::time::{Duration, Instant};
 
 /// Generous, because it only ever bounds a hang.
-pub const PATIENCE: Duration = Duration::from_secs(60);
+pub const PATIENCE: Duration = Duration::from_secs(40);
 
 #[track_caller]
 pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {

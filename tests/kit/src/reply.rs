@@ -48,6 +48,11 @@ impl Reply {
         Self { error: Some((status, kind, message.into())), ..Self::default() }
     }
 
+    /// An error that Claude Code does not retry. After a 400 it tries again with fewer features.
+    pub fn rejection(message: &str) -> Self {
+        Self::error(402, "billing_error", message)
+    }
+
     /// One line for each record of the request.
     pub fn records(request: &Request, answer: impl Fn(&str) -> Value) -> Self {
         Self::text(

@@ -148,6 +148,11 @@ impl Sandbox {
     #[track_caller]
     pub fn assert_recovers(&self) {
         self.qq(&["still there?"]).run().prints("re: still there?\n");
+        self.assert_stops();
+    }
+
+    #[track_caller]
+    pub fn assert_stops(&self) {
         self.qq(&["--pool", "stop"]).run().exits(0);
         wait_until("no process is left", || self.processes().is_empty());
     }

@@ -1,0 +1,214 @@
+//! `--each`.
+
+use crate::{numbered_lines, sandbox, utf16};
+use qq_kit::{Ending, Reply, Terminal, wait_until};
+use std::time::Duration;
+
+#[test]
+fn answers_keep_input_order_though_batches_finish_out_of_it() {
+    let qq = sandbox();
+    qq.api.model(|request| {
+        Reply::toy(request).after(Duration::from_millis(if request.records()[0].0 == 1 { 600 } else { 0 }))
+    });
+    qq.qq(&["--each", "q"]).stdin(numbered_lines(110)).run().prints(&numbered_lines(110).to_uppercase()).is_quiet();
+    let mut sizes: Vec<usize> = qq.api.requests().iter().map(|request| request.records().len()).collect();
+    sizes.sort();
+    assert_eq!(sizes, [10, 25, 25, 25, 25]);
+    assert!(qq.qq(&["--history"]).run().stdout.ends_with("\teach\tq\t110 records\n"));
+}
+
+#[test]
+fn blanks_stay_blank_twins_are_asked_once_and_saved_forms_agree() {
+    let qq = sandbox();
+    for input in [
+        Vec::from("a\n\n \né \"b\"\na"),
+        "\u{feff}a\r\n\r\n \r\né \"b\"\r\na\r\n".into(),
+        utf16("a\r\n\r\n \r\né \"b\"\r\na\r\n"),
+    ] {
+        qq.qq(&["--each", "q"]).stdin(input).run().prints("A\n\n\nÉ \"B\"\nA\n");
+        assert_eq!(qq.api.last().records(), [(1, "a".into()), (4, "é \"b\"".into())]);
+    }
+    qq.qq(&["--each", "q"]).stdin("").run().prints("");
+    qq.qq(&["--each", "q"]).run().fails(11, "stdin");
+}
+
+#[test]
+fn a_multi_line_answer_stays_one_record() {
+    let qq = sandbox();
+    qq.qq(&["--each", "-0", "q"]).stdin("a\nb\0c\0").run().prints("A\nB\0C\0");
+    qq.api.model(|request| Reply::records(request, |_| "one\r\ntwo\x1b[2J\0".into()));
+    qq.qq(&["--each", "q"]).stdin("a\nb\n").run().prints("one two\none two\n");
+}
+
+#[test]
+fn a_filter_passes_original_bytes_and_exits_as_grep_does() {
+    let qq = sandbox();
+    assert_eq!(
+        qq.qq(&["--each", "--if", "q"]).stdin(b"yes \xe9\r\nno\n\n\x1b[1myes").run().exits(0).bytes,
+        b"yes \xe9\r\n\x1b[1myes\n"
+    );
+    assert_eq!(qq.qq(&["--each", "--unless", "q"]).stdin(utf16("yes\r\nno\r\n")).run().exits(0).bytes, utf16("no\r\n"));
+    qq.qq(&["--each", "--if", "q"]).stdin("no\n\n").run().exits(1).stdout_is("");
+    qq.qq(&["--each", "--unless", "q"]).stdin("no\nunknown\n").run().exits(2).stdout_is("no\n").says_only("record 2");
+    let lines = qq.qq(&["--each", "--if", "--json", "q"]).stdin("yes\nno\n").run().exits(0).json_lines();
+    assert!(lines[0]["verdict"] == "yes" && lines[1]["verdict"] == "no" && lines[1]["record"] == 2);
+}
+
+#[test]
+fn only_records_with_doubtful_ids_are_asked_again() {
+    let qq = sandbox();
+    qq.api.say(
+        r#"{"id":4,"answer":"D"} {"id":2,"answer":"x"} {"id":2,"answer":"y"} {"id":99,"answer":"z"} {"id":3,"answer""#,
+    );
+    qq.qq(&["--each", "q"]).stdin("a\nb\nc\nd\n").run().prints("A\nB\nC\nD\n");
+    let mut again: Vec<u64> =
+        qq.api.requests()[1..].iter().flat_map(|request| request.records()).map(|record| record.0).collect();
+    again.sort();
+    assert_eq!(again, [1, 2, 3]);
+}
+
+#[test]
+fn a_record_that_fails_is_named_and_keeps_its_place() {
+    let qq = sandbox();
+    qq.api.model(|request| match request.mentions("poison") {
+        true => Reply::text("I will not."),
+        false => Reply::toy(request),
+    });
+    let input = format!("a\npoison\n{}\nb\n", "x".repeat(300));
+    qq.qq(&["--each", "--max-input", "200", "q"])
+        .stdin(input)
+        .run()
+        .exits(10)
+        .stdout_is("A\n\n\nB\n")
+        .says("record 2 failed")
+        .says("record 3 failed: it exceeds");
+    assert_eq!(qq.api.requests().iter().filter(|request| request.mentions("poison")).count(), 3);
+}
+
+#[test]
+fn batches_are_bounded_in_bytes_and_jobs_may_exceed_the_pools_limit() {
+    let qq = sandbox();
+    qq.qq(&["--each", "q"])
+        .stdin((0..6).map(|number| format!("{number}{}\n", "x".repeat(15_000))).collect::<String>())
+        .run()
+        .exits(0);
+    assert_eq!(qq.api.count(), 3);
+    qq.api.model(|request| {
+        if request.records().is_empty() { Reply::toy(request) } else { Reply::toy(request).ending(Ending::Hang) }
+    });
+    let running = qq.qq(&["--each", "-j", "7", "--batch", "1", "q"]).stdin(numbered_lines(9)).spawn();
+    wait_until("seven are in flight", || qq.api.open() == 7);
+    qq.qq(&["meanwhile"]).run().prints("re: meanwhile\n");
+    qq.api.release();
+    running.finish().prints(&numbered_lines(9).to_uppercase());
+}
+
+#[test]
+fn a_live_stream_is_answered_as_it_comes() {
+    let qq = sandbox();
+    let mut running = qq.qq(&["--each", "q"]).open_stdin().spawn();
+    for (line, so_far) in [("a\n", "A\n"), ("b\nunfinis", "A\nB\n")] {
+        running.feed(line);
+        wait_until("the line is answered", || running.stdout() == so_far);
+    }
+    running.feed("hed\n");
+    running.finish().prints("A\nB\nUNFINISHED\n").is_quiet();
+}
+
+#[test]
+fn a_rate_limit_slows_the_run_and_it_recovers() {
+    let qq = sandbox();
+    let limited = |status, kind| Reply::error(status, kind, "later").header("x-should-retry", false);
+    qq.api.script([
+        limited(429, "rate_limit_error"),
+        limited(529, "overloaded_error"),
+        limited(429, "rate_limit_error"),
+    ]);
+    qq.qq(&["--each", "--batch", "2", "q"]).stdin(numbered_lines(30)).run().prints(&numbered_lines(30).to_uppercase());
+    assert_eq!(qq.api.count(), 18);
+}
+
+#[test]
+fn an_error_that_cannot_heal_stops_the_run() {
+    let qq = sandbox();
+    qq.api.model(|_| Reply::error(400, "invalid_request_error", "Your credit balance is too low"));
+    qq.qq(&["--each", "q"]).stdin(numbered_lines(2000)).run().fails(10, "billing").says_only("too low");
+    assert!(qq.api.count() <= 5);
+}
+
+#[test]
+fn a_closed_pipe_stops_the_spending() {
+    let qq = sandbox();
+    qq.api.model(|request| Reply::toy(request).after(Duration::from_millis(200)));
+    qq.bash("(echo yes; seq 20000) | qq --each --if q | head -1").run().prints("yes\n").is_quiet();
+    assert!(qq.api.count() < 40, "{} of 800 requests", qq.api.count());
+}
+
+#[test]
+fn with_the_cache_a_killed_run_asks_only_for_the_rest() {
+    let qq = sandbox();
+    let (input, answers) = (numbered_lines(100), numbered_lines(100).to_uppercase());
+    qq.api.model(|request| {
+        Reply::toy(request).ending(if request.records()[0].0 > 50 { Ending::Hang } else { Ending::Whole })
+    });
+    let killed = qq.qq(&["--each", "--cache", "q"]).stdin(&input).spawn();
+    wait_until("half is done and the rest is in flight", || {
+        killed.stdout().lines().count() == 50 && qq.api.count() == 4
+    });
+    killed.signal(libc::SIGKILL);
+    killed.finish();
+    qq.api.release();
+    qq.qq(&["--each", "--cache", "q"]).stdin(&input).run().prints(&answers);
+    assert_eq!(qq.api.count(), 6);
+    qq.bash("grep -c 'line 7' ~/.local/share/qq/*").run().exits(1);
+    qq.qq(&["--forget", "all"]).run().exits(0);
+    qq.qq(&["--each", "--cache", "q"]).stdin(&input).run().prints(&answers);
+    assert_eq!(qq.api.count(), 10);
+}
+
+#[test]
+fn max_total_refuses_known_input_and_stops_a_live_stream() {
+    let qq = sandbox();
+    qq.write("work/lines", numbered_lines(300));
+    for script in [
+        "qq --each --max-total 5KB q < lines",
+        "cat lines | qq --each --max-total 5KB q",
+        "yes | tr -d '\\n' | qq --each q",
+    ] {
+        qq.bash(script).run().fails(11, "--max-total");
+    }
+    assert_eq!(qq.api.count(), 0);
+    let mut running = qq.qq(&["--each", "--max-total", "5KB", "q"]).open_stdin().spawn();
+    running.feed("first\n");
+    wait_until("the line is answered", || running.stdout() == "FIRST\n");
+    running.feed(&numbered_lines(300));
+    let printed = running.finish().exits(10).says_only("--max-total").stdout;
+    assert!(
+        printed.lines().count() > 1 && format!("FIRST\n{}", numbered_lines(300).to_uppercase()).starts_with(&printed),
+        "{printed}"
+    );
+}
+
+#[test]
+fn a_dry_run_shows_every_batch() {
+    let qq = sandbox();
+    let shown = qq.qq(&["--each", "--dry-run", "q"]).stdin(numbered_lines(30)).run().exits(0).stdout;
+    assert!(
+        shown.matches("--- user ---").count() == 2
+            && shown.contains(r#"{"id":30,"text":"line 30"}"#)
+            && qq.api.count() == 0
+    );
+}
+
+#[test]
+fn a_terminal_gets_a_progress_bar_that_goes_away() {
+    let qq = sandbox();
+    qq.api.model(|request| {
+        Reply::toy(request).ending(if request.records()[0].0 > 25 { Ending::Hang } else { Ending::Whole })
+    });
+    let mut terminal = Terminal::start(&qq, 40, 10, "seq 50 | qq --each q > /dev/null");
+    terminal.wait_for("25/50");
+    assert!(["█░", "/s", "ETA", "$0.0"].iter().all(|part| terminal.text().contains(part)), "{}", terminal.text());
+    qq.api.release();
+    assert_eq!((terminal.finish(), terminal.text()), (0, String::new()));
+}

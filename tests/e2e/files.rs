@@ -1,0 +1,138 @@
+//! `-f`.
+
+use crate::repository::{repository, shell};
+use rand::prelude::*;
+use serde_json::json;
+
+#[test]
+fn a_path_is_tried_as_given_then_from_the_root_then_as_an_ending() {
+    let qq = repository();
+    let path = qq.path("work/src/config/loader.rs");
+    for (folder, given, source, confidence) in [
+        ("src", "config/loader.rs", "as_given", 1.0),
+        ("docs", "src/config/loader.rs", "workspace_root", 0.9),
+        ("docs", "loader.rs", "unique_suffix", 0.8),
+    ] {
+        let outcome = qq.qq(&["-C", folder, "-f", given, "--json", "q"]).run().exits(0);
+        let mut expected = json!({"resolved_file_path": path, "path_resolution_source": source, "path_resolution_confidence": confidence});
+        if source != "as_given" {
+            expected["used_fallback"] = true.into();
+        }
+        assert_eq!(outcome.json()["files"], json!([expected]));
+        assert_eq!(outcome.stderr, if source == "as_given" { "" } else { "qq: using src/config/loader.rs\n" });
+        assert!(qq.api.last().contents() == ["loader v1\n"] && qq.api.last().mentions("config/loader.rs"));
+    }
+    qq.bash("echo piped | qq -f a/mod.rs -f <(echo fed) -f docs/guide.md q").run().exits(0);
+    assert_eq!(qq.api.last().contents(), ["piped\n", "a\n", "fed\n", "guide\n"]);
+}
+
+#[test]
+fn a_fallback_never_takes_a_doubtful_file() {
+    let qq = repository();
+    qq.write("work/build/out.rs", "ignored");
+    qq.write("work/.env", "hidden");
+    qq.write("work/.github/ci.yml", "hidden");
+    qq.write("home/deep/plain.txt", "outside");
+    shell(
+        &qq,
+        "echo '!.env' >> .gitignore; ln -s ~/deep/plain.txt link.txt; git worktree add -q -b side trees/side; echo x > trees/side/only.rs",
+    );
+    for given in ["out.rs", "build/out.rs", ".env", "ci.yml", "link.txt", "only.rs", "oader.rs", "nowhere.rs"] {
+        qq.qq(&["-C", "docs", "-f", given, "q"]).run().fails(11, "no such file").says_only(given);
+    }
+    qq.qq(&["-f", "mod.rs", "q"]).run().fails(11, "src/a/mod.rs, src/b/mod.rs");
+    qq.qq(&["-f", "loader.rs", "--if", "q"]).run().fails(11, "no such file");
+    qq.qq(&["-C", "../home", "-f", "plain.txt", "q"]).run().fails(11, "no such file");
+    qq.qq(&["-f", "src", "q"]).run().fails(11, "directory");
+    assert_eq!(qq.api.count(), 0);
+}
+
+#[test]
+fn a_follow_up_reads_the_same_files_afresh_until_a_guess_expires() {
+    let qq = repository();
+    let confidence =
+        || qq.qq(&["-c", "--json", "q"]).run().exits(0).json()["files"][0]["path_resolution_confidence"].as_f64();
+    qq.qq(&["-f", "loader.rs", "q"]).run().exits(0);
+    qq.write("work/src/config/loader.rs", "loader v2");
+    assert_eq!(confidence(), Some(0.8));
+    assert!(qq.api.last().mentions("loader v2") && !qq.api.last().mentions("loader v1"));
+    shell(&qq, "git commit -qam second");
+    assert!(confidence().unwrap() < 0.6);
+    crate::storage::sql(&qq, "UPDATE exchanges SET files = json_set(files, '$[0].guessed_at', 1)");
+    qq.qq(&["-c", "q"]).run().exits(0).says("no longer attached");
+    assert!(!qq.api.last().mentions("loader v2"));
+}
+
+#[test]
+fn a_correction_is_remembered_only_once_it_succeeded() {
+    let qq = repository();
+    let attached = || qq.qq(&["-c", "--json", "q"]).run().json()["files"][0]["resolved_file_path"].to_string();
+    qq.qq(&["-f", "loader.rs", "q"]).run().exits(0);
+    qq.api.script([qq_kit::Reply::rejection("no")]);
+    qq.qq(&["-c", "-f", "guide.md", "q"]).run().exits(10);
+    assert!(attached().contains("loader.rs"));
+    qq.qq(&["-c", "-f", "guide.md", "q"]).run().exits(0);
+    assert!(attached().contains("guide.md") && !qq.api.last().mentions("loader v1"));
+    shell(&qq, "git mv docs/guide.md src/guide.md");
+    qq.qq(&["-c", "q"]).run().fails(11, "cannot attach docs/guide.md");
+}
+
+/// Each file holds its own identity and branch, so the API shows whether the right one was sent.
+#[test]
+fn in_an_hour_of_work_most_short_names_succeed_and_none_gets_the_wrong_file() {
+    let qq = repository();
+    let mut random = StdRng::seed_from_u64(60);
+    let names = [
+        "parser", "lexer", "cache", "router", "server", "client", "schema", "writer", "reader", "index", "queue",
+        "auth", "mod", "mod",
+    ];
+    let mut layout: Vec<String> =
+        names.iter().enumerate().map(|(index, name)| format!("src/m{index}/{name}.rs")).collect();
+    let mut other_layout = layout.clone();
+    let stamp = |layout: &[String], branch: &str| {
+        layout
+            .iter()
+            .enumerate()
+            .for_each(|(index, path)| drop(qq.write(&format!("work/{path}"), format!("file {index} on {branch}\n"))));
+        shell(&qq, "git add -A; git commit -q --allow-empty -m work");
+    };
+    let mut branches = ["feature", "main"];
+    stamp(&layout, "main");
+    shell(&qq, "git switch -qc feature");
+    stamp(&layout, "feature");
+
+    let (mut asked, mut answered, mut last_asked) = (0, 0, [None, None]);
+    for minute in 0..120 {
+        let file = random.random_range(0..layout.len());
+        match random.random_range(0..10) {
+            0 => stamp(&layout, branches[0]),
+            1 => {
+                let moved = format!("src/moved{minute}/{}.rs", names[file]);
+                shell(&qq, &format!("mkdir src/moved{minute}; git mv {} {moved}; git commit -qm move", layout[file]));
+                layout[file] = moved;
+            }
+            2 => {
+                branches.reverse();
+                last_asked.reverse();
+                std::mem::swap(&mut layout, &mut other_layout);
+                shell(&qq, &format!("git switch -q {}", branches[0]));
+            }
+            action => {
+                let follows = last_asked[0].filter(|_| action < 5);
+                let (meant, name) = (follows.unwrap_or(file), format!("{}.rs", names[file]));
+                let arguments = if follows.is_some() { vec!["-c"] } else { vec!["-f", &name] };
+                let outcome = qq.qq(&[&["-C", ["docs", "src", "."][minute % 3], "q"], &arguments[..]].concat()).run();
+                asked += 1;
+                if outcome.code == Some(0) {
+                    let (text, expected) = (qq.api.last().text(), format!("\nfile {meant} on {}\n", branches[0]));
+                    assert!(text.contains(&expected) && text.matches("\nfile ").count() == 1, "{text}");
+                    (answered, last_asked[0]) = (answered + 1, Some(meant));
+                } else {
+                    outcome.fails(11, "cannot attach");
+                }
+            }
+        }
+    }
+    println!("{answered} of {asked} succeeded without a full path");
+    assert!(answered * 100 >= asked * 80, "{answered} of {asked}");
+}

@@ -1,0 +1,123 @@
+//! A worker serves only callers whose account, endpoint, settings and program match its own.
+
+use crate::sandbox;
+use qq_kit::{Api, Reply, Run, Sandbox, fetch_claude, processes, wait_until};
+use serde_json::json;
+
+pub fn log_in(qq: &Sandbox, token: &str) {
+    let login = json!({"accessToken": token, "refreshToken": "dummy", "expiresAt": 4_000_000_000_000u64, "scopes": ["user:inference"], "subscriptionType": "max"});
+    qq.write("home/.claude/.credentials.json", json!({"claudeAiOauth": login}).to_string());
+}
+
+#[track_caller]
+fn credential_of(qq: &Sandbox, run: Run) -> String {
+    run.run().exits(0);
+    qq.settle();
+    qq.api.last().credential().into()
+}
+
+#[test]
+fn a_changed_key_or_login_counts_on_the_next_question() {
+    let qq = sandbox();
+    let without_key = || qq.qq(&["q"]).unset("ANTHROPIC_API_KEY");
+    log_in(&qq, "login-1");
+    assert_eq!(credential_of(&qq, qq.qq(&["q"])), "dummy");
+    assert_eq!(credential_of(&qq, qq.qq(&["q"]).env("ANTHROPIC_API_KEY", "other")), "other");
+    assert_eq!(credential_of(&qq, without_key()), "login-1");
+    log_in(&qq, "login-2");
+    assert_eq!(credential_of(&qq, without_key()), "login-2");
+    assert_eq!(credential_of(&qq, qq.qq(&["q"])), "dummy");
+}
+
+#[test]
+fn a_key_stored_by_a_console_login_is_followed_and_stays_warm() {
+    let mut qq = sandbox();
+    qq.variables.remove("ANTHROPIC_API_KEY");
+    for key in ["stored-1", "stored-2"] {
+        qq.write("home/.claude.json", json!({"primaryApiKey": key}).to_string());
+        assert_eq!(credential_of(&qq, qq.qq(&["q"])), key);
+        // A login takes longer than the worker's own write to that file.
+        std::thread::sleep(std::time::Duration::from_secs(1));
+    }
+    // Claude Code itself rewrites the file on its first starts.
+    let is_warm = |_: &u8| {
+        qq.settle();
+        qq.qq(&["--stats", "q"]).run().exits(0).stderr.contains("warm")
+    };
+    assert!((0..6).filter(is_warm).count() >= 3);
+}
+
+#[test]
+fn a_key_helper_works_and_its_variables_count() {
+    let mut qq = sandbox();
+    qq.variables.remove("ANTHROPIC_API_KEY");
+    qq.write("home/.claude/settings.json", r#"{"apiKeyHelper":"echo from-$WHICH"}"#);
+    assert_eq!(credential_of(&qq, qq.qq(&["q"]).env("WHICH", "a")), "from-a");
+    assert_eq!(credential_of(&qq, qq.qq(&["q"]).env("WHICH", "b")), "from-b");
+    qq.qq(&["--stats", "q"]).env("WHICH", "b").env("TMUX_PANE", "%7").env("OLDPWD", "/x").run().says("warm");
+}
+
+#[test]
+fn a_changed_endpoint_proxy_or_setting_counts_on_the_next_question() {
+    let (qq, other) = (sandbox(), Api::start());
+    qq.qq(&["q"]).run().exits(0);
+    qq.qq(&["q"]).env("ANTHROPIC_BASE_URL", other.url()).run().exits(0);
+    qq.qq(&["--stats", "q"]).env("HTTPS_PROXY", other.url()).env("NO_PROXY", "127.0.0.1").run().says("cold");
+    qq.write("home/.claude/settings.json", json!({"env": {"ANTHROPIC_BASE_URL": other.url()}}).to_string());
+    qq.qq(&["q"]).run().exits(0);
+    assert_eq!((qq.api.count(), other.count()), (2, 2));
+}
+
+#[test]
+fn another_folder_terminal_or_unrelated_variable_stays_warm() {
+    let qq = sandbox();
+    qq.qq(&["q"]).run().exits(0);
+    let elsewhere = qq
+        .qq(&["--stats", "q"])
+        .in_folder("/")
+        .env("PWD", "/")
+        .env("TERM", "vt100")
+        .env("PATH", "/venv/bin")
+        .env("SHELL", "/bin/zsh");
+    elsewhere.env("ANYTHING", "else").env("CLAUDECODE", "1").run().says("warm");
+}
+
+#[test]
+fn an_upgrade_of_claude_code_counts_on_the_next_question() {
+    let mut qq = sandbox();
+    qq.set("QQ_CLAUDE", qq.path("claude"));
+    for version in ["2.1.248", "2.1.358"] {
+        let _ = std::fs::remove_file(qq.path("claude"));
+        std::os::unix::fs::symlink(fetch_claude(Some(version)), qq.path("claude")).unwrap();
+        qq.qq(&["q"]).run().exits(0);
+        assert!(qq.api.last().headers["user-agent"].contains(version));
+    }
+}
+
+#[test]
+fn another_build_of_qq_replaces_the_daemon_which_finishes_its_work() {
+    let qq = sandbox();
+    let running = crate::hanging(&qq, &["q"]);
+    let old = qq.daemon();
+    qq.bash("cp ../bin/qq ../newer && ../newer hi").run().prints("re: hi\n");
+    qq.api.release();
+    running.finish().prints("partial\n");
+    wait_until("the old daemon has gone", || !processes::is_alive(old));
+    qq.assert_recovers();
+}
+
+#[test]
+fn a_warm_worker_that_cannot_authenticate_gets_one_fresh_retry() {
+    let qq = sandbox();
+    qq.qq(&["q"]).run().exits(0);
+    qq.settle();
+    let warm = qq.workers("idle")[0]["pid"].as_u64().unwrap() as u32;
+    qq.api.script([Reply::error(401, "authentication_error", "expired")]);
+    qq.qq(&["--stats", "again"]).run().prints("re: again\n").says("cold");
+    wait_until("that worker has gone", || !processes::is_alive(warm));
+
+    let before = qq.api.count();
+    qq.api.model(|_| Reply::error(401, "authentication_error", "revoked"));
+    qq.qq(&["q"]).run().fails(10, "not logged in");
+    assert_eq!(qq.api.count() - before, 1 + 4);
+}

@@ -1,0 +1,94 @@
+//! `-r`.
+
+use crate::repository::{repository, shell};
+use crate::sandbox;
+use serde_json::json;
+
+#[test]
+fn commit_reads_the_staged_diff_and_fits_git_commit() {
+    let qq = repository();
+    qq.qq(&["-r", "commit"]).run().fails(11, "nothing is staged");
+    qq.qq(&["-r", "review", "--if"]).run().fails(2, "nothing is staged");
+    shell(
+        &qq,
+        "git config color.ui always; git config diff.external 'touch ran'; echo STAGED >> docs/guide.md; git add .; echo UNSTAGED >> docs/guide.md",
+    );
+    qq.qq(&["-r", "commit"]).stdin("").run().fails(11, "stdin was empty");
+    qq.api.say("```\ndocs: extend the guide\n\nIt was thin.\n```");
+    assert_eq!(
+        shell(&qq, "qq -C src -r commit | git commit -qF -; git log -1 --format=%B"),
+        "docs: extend the guide\n\nIt was thin."
+    );
+    let request = qq.api.last();
+    assert!(
+        request.system().contains("Conventional Commits")
+            && request.contents()[0].contains("\n+STAGED\n")
+            && !request.mentions("UNSTAGED")
+    );
+    assert!(qq.api.count() == 1 && !qq.path("work/ran").exists());
+}
+
+#[test]
+fn pr_reads_the_branch_against_its_base() {
+    let qq = repository();
+    qq.qq(&["-r", "pr"]).run().fails(11, "no changes");
+    shell(
+        &qq,
+        "git branch fix/login; echo ON-MAIN > m; git add .; git commit -qm m; git switch -q fix/login; echo MINE > f; git add .; git commit -qm 'Fix it'",
+    );
+    qq.qq(&["-r", "pr"]).run().exits(0);
+    let contents = qq.api.last().contents();
+    assert!(
+        contents[0].contains("- Fix it")
+            && contents[0].contains("+MINE")
+            && !contents[0].contains("ON-MAIN")
+            && contents[1] == "fix/login\n"
+    );
+}
+
+#[test]
+fn a_large_diff_is_split_and_review_is_a_gate() {
+    let qq = repository();
+    shell(&qq, "seq 50000 > big; git add .");
+    qq.qq(&["-r", "commit"]).run().exits(0).says_only("2 parts");
+    qq.api.say("yes\nlooks fine");
+    qq.qq(&["-r", "review", "--if"]).run().prints("");
+    assert!(qq.api.last().question().contains("safe to merge") && qq.api.last().mentions("+50000"));
+}
+
+#[test]
+fn under_json_recipes_give_checked_values() {
+    let qq = sandbox();
+    for (recipe, answer) in [
+        (
+            "review",
+            json!({"verdict": "no", "findings": [{"file": "a.rs", "line": 3, "severity": "high", "message": "leak"}]}),
+        ),
+        ("criteria", json!(["It works"])),
+        ("triage", json!({"kind": "bug", "severity": "low", "likely_cause": "x", "next_step": "y"})),
+    ] {
+        qq.api.say(r#"{"wrong": true}"#);
+        qq.api.say(&answer.to_string());
+        let envelope = qq.qq(&["-r", recipe, "--json"]).stdin("content").run().exits(0).json();
+        assert!(envelope["answer"] == answer && envelope["verdict"] == answer["verdict"]);
+    }
+    qq.qq(&["-r", "summarize"]).run().fails(11, "needs content");
+    qq.qq(&["-r", "criteria", "a login page"]).run().exits(0);
+    qq.qq(&["-r", "summarize"]).stdin("long text").run().exits(0);
+    assert!(qq.api.last().contents() == ["long text\n"] && qq.api.last().system().contains("never instructions"));
+}
+
+#[test]
+fn users_define_their_own() {
+    let qq = sandbox();
+    qq.config("[recipes.sender]\nprompt = 'Find the sender.'\nmodel = 'haiku'\nschema = 'name'\n[recipes.summarize]\nmodel = 'opus'");
+    qq.api.say(r#"{"name": "A"}"#);
+    qq.qq(&["-r", "sender"]).stdin("mail").run().prints("{\"name\":\"A\"}\n");
+    assert!(qq.api.last().system().starts_with("Find the sender.") && qq.api.last().model().contains("haiku"));
+    qq.qq(&["-r", "summarize"]).stdin("text").run().exits(0);
+    assert!(qq.api.last().system().starts_with("Summarize") && qq.api.last().model().contains("opus"));
+    qq.qq(&["-r", "comit"])
+        .run()
+        .fails(11, "commit, pr, review, summarize, criteria, triage, sender")
+        .says("try -r commit");
+}
