@@ -10,6 +10,7 @@ use tokio_rustls::rustls::{ServerConfig, crypto::ring, pki_types::PrivatePkcs8Ke
 
 const ONE_WAY: Duration = Duration::from_millis(20);
 
+#[expect(deprecated, reason = "ring lacks post-quantum key exchange, which a timing on loopback does not need")]
 pub fn put_in_front(sandbox: &mut Sandbox) {
     let mut authority = CertificateParams::default();
     authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);

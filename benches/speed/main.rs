@@ -11,8 +11,9 @@ mod questions;
 mod scale;
 mod terminal;
 
-const SECTIONS: [(&str, fn()); 15] = [
+const SECTIONS: [(&str, fn()); 16] = [
     ("warm", questions::warm),
+    ("overhead", questions::overhead),
     ("far", questions::far),
     ("gate", questions::gate),
     ("burst", questions::burst),

@@ -21,6 +21,21 @@ pub fn warm() {
     }
 }
 
+/// Where the time above the floor goes.
+pub fn overhead() {
+    let (qq, unrecorded) = (sandbox(), sandbox());
+    race(
+        ROUNDS * 3,
+        vec![
+            floor(&qq),
+            asking("qq", &qq, &[QUESTION], ANSWER),
+            asking("qq --incognito", &unrecorded, &["--incognito", QUESTION], ANSWER),
+            asking("qq --dry-run", &qq, &["--dry-run", QUESTION], QUESTION),
+            contender("true", || time(Run::new(qq.command("/bin/true")), None, "")),
+        ],
+    );
+}
+
 pub fn far() {
     let mut qq = sandbox();
     far_link::put_in_front(&mut qq);

@@ -12,6 +12,7 @@ mod worker;
 
 pub use inspect::resident_bytes;
 pub use launch::Launch;
+pub use process::parse_event;
 pub use turn::Turn;
 pub use worker::{Account, Failure, Worker};
 

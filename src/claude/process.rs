@@ -115,7 +115,7 @@ impl Process {
 
 /// JavaScript can emit half a surrogate pair, which serde refuses. Dropping such a line would
 /// drop answer text or a result, so the half becomes U+FFFD.
-fn parse_event(line: &[u8]) -> serde_json::Result<Value> {
+pub fn parse_event(line: &[u8]) -> serde_json::Result<Value> {
     serde_json::from_slice(line).or_else(|error| {
         if memchr::memmem::find(line, br"\ud").is_none() {
             return Err(error);

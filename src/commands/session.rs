@@ -82,8 +82,11 @@ impl Session {
 
     /// Has a worker start while the input is still being read.
     pub fn expect(&self, setup: &Setup) {
-        if let Some(spec) = self.spec(setup).ok().filter(|_| !self.app.args.dry_run) {
-            self.client.tell(&Request::Expect { spec, idle: self.app.settings.pool_idle });
+        let App { args, settings, .. } = self.app;
+        // On a cache hit, a worker of this process would only have to be waited for at the end.
+        let may_go_unused = args.dry_run || (args.cache && settings.no_pool);
+        if !may_go_unused && let Ok(spec) = self.spec(setup) {
+            self.client.tell(&Request::Expect { spec, idle: settings.pool_idle });
         }
     }
 

@@ -3,7 +3,7 @@
 use super::mask::mask;
 use crate::claude::Usage;
 use crate::workspace::{Place, files::Choice};
-use rusqlite::{Connection, Row, ToSql};
+use rusqlite::{Connection, Row, Statement, ToSql};
 use std::borrow::Cow;
 
 #[derive(Clone, Default)]
@@ -46,7 +46,11 @@ impl Exchange {
     }
 
     /// Secrets are masked on the way in, so no other code has to remember it.
-    pub(super) fn insert(&self, db: &Connection) -> rusqlite::Result<i64> {
+    pub(super) fn with_insert<T>(
+        &self,
+        db: &Connection,
+        action: impl FnOnce(&mut Statement, &[&dyn ToSql]) -> rusqlite::Result<T>,
+    ) -> rusqlite::Result<T> {
         let (question, answer) = (mask(&self.question), mask(&self.answer));
         let is_masked = |text: &Cow<str>| matches!(text, Cow::Owned(_));
         let columns: &[(&str, &dyn ToSql)] = &[
@@ -84,7 +88,7 @@ impl Exchange {
         ];
         let (names, values): (Vec<&str>, Vec<&dyn ToSql>) = columns.iter().copied().unzip();
         let sql = format!("INSERT INTO exchanges ({}) VALUES ({})", names.join(","), vec!["?"; names.len()].join(","));
-        db.prepare_cached(&sql)?.insert(&values[..])
+        action(&mut *db.prepare_cached(&sql)?, &values)
     }
 
     pub(super) fn from_row(row: &Row) -> rusqlite::Result<Self> {

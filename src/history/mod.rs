@@ -48,7 +48,9 @@ impl History {
     pub fn open(env: &Environment) -> Result<Self> {
         let path = Self::path(env)?;
         let db = schema::open(&path).context(Kind::Io, format_args!("cannot use history at {}", path.display()))?;
-        Ok(Self { db, path })
+        let history = Self { db, path };
+        history.trim_wal(MAX_WAL);
+        Ok(history)
     }
 
     /// For reading, which should create nothing.
@@ -57,7 +59,7 @@ impl History {
     }
 
     pub fn record(&self, exchange: &Exchange) -> Result<i64> {
-        self.attempt(|| exchange.insert(&self.db))
+        self.attempt(|| exchange.with_insert(&self.db, |insert, values| insert.insert(values)))
     }
 
     pub fn get(&self, id: i64) -> Result<Option<Exchange>> {
@@ -131,14 +133,14 @@ impl History {
 
     /// Housekeeping, for the time spent waiting for the model. What fails is left to the next run.
     pub fn tidy(&self, retention: Option<Duration>) {
-        let _ = self.db.busy_timeout(Duration::ZERO);
-        let pruned =
-            retention.is_some_and(|kept| self.prune(now() - kept.as_millis() as i64).is_ok_and(|count| count > 0));
-        let _ = self.index_some();
-        if pruned || self.path.with_extension("db-wal").metadata().is_ok_and(|wal| wal.len() > MAX_WAL) {
-            let _ = self.empty_wal();
+        if let Some(kept) = retention
+            && self.without_waiting(|| self.prune(now() - kept.as_millis() as i64)).is_ok_and(|count| count > 0)
+        {
+            self.trim_wal(0);
         }
-        let _ = self.db.busy_timeout(schema::PATIENCE);
+        let _ = self.without_waiting(|| self.index_some());
+        // Compiles the statement that `record` will run.
+        let _ = Exchange::default().with_insert(&self.db, |_, _| Ok(()));
     }
 
     fn prune(&self, before: i64) -> Result<usize> {
@@ -152,6 +154,19 @@ impl History {
             transaction.execute("DELETE FROM cache WHERE stored_at < ?", [before])?;
             transaction.execute("DELETE FROM exchanges WHERE asked_at < ?", [before])
         })
+    }
+
+    fn trim_wal(&self, most: u64) {
+        if self.path.with_extension("db-wal").metadata().is_ok_and(|wal| wal.len() > most) {
+            let _ = self.without_waiting(|| self.empty_wal());
+        }
+    }
+
+    fn without_waiting<T>(&self, work: impl FnOnce() -> T) -> T {
+        let _ = self.db.busy_timeout(Duration::ZERO);
+        let result = work();
+        let _ = self.db.busy_timeout(schema::PATIENCE);
+        result
     }
 
     fn empty_wal(&self) -> rusqlite::Result<bool> {

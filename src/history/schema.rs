@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 /// Append only: `user_version` counts how many have run.
 const MIGRATIONS: [&str; 1] = [include_str!("001_first.sql")];
-pub const PATIENCE: Duration = Duration::from_secs(5);
+pub const PATIENCE: Duration = Duration::from_secs(10);
 
 type Failure = Box<dyn std::error::Error>;
 

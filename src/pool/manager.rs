@@ -30,8 +30,8 @@ impl Pool {
     /// Workers run in `folder`. Needs a tokio runtime.
     pub fn start(folder: PathBuf, keeps_spare: bool) -> Self {
         let (mailbox, mail) = mpsc::unbounded_channel();
-        let mut planner = Planner::default();
-        planner.keeps_spare = keeps_spare;
+        let planner =
+            Planner::new(keeps_spare, std::thread::available_parallelism().map_or(2, |cores| cores.get().max(2)));
         let manager = Manager {
             planner,
             folder,

@@ -18,6 +18,8 @@ const MAX_WORKERS: usize = 80;
 const ROOMY: usize = 12;
 /// How long an idle worker stays, unless it is the one used last or its spare.
 const LINGER: Duration = Duration::from_secs(45);
+/// How long a start is taken to keep a core busy. More starts than cores would all finish late.
+const START_CPU: Duration = Duration::from_millis(250);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -41,6 +43,7 @@ pub struct Slot {
     shared: bool,
     /// A caller gave up while it was starting. It may hang, so no other waits for it.
     given_up_on: bool,
+    has_successor: bool,
 }
 
 pub struct Request {
@@ -69,6 +72,7 @@ pub struct Planner {
     pub workers: BTreeMap<WorkerId, Slot>,
     pub newest: WorkerId,
     pub keeps_spare: bool,
+    cores: usize,
     /// Ids rise with arrival, so this is in order of arrival.
     waiting: BTreeMap<RequestId, Request>,
     expected: Vec<Arc<Spec>>,
@@ -78,6 +82,10 @@ pub struct Planner {
 }
 
 impl Planner {
+    pub fn new(keeps_spare: bool, cores: usize) -> Self {
+        Self { keeps_spare, cores, ..Self::default() }
+    }
+
     pub fn request(&mut self, id: RequestId, request: Request) {
         self.waiting.insert(id, request);
     }
@@ -155,7 +163,12 @@ impl Planner {
     /// When `plan` should run again even if nothing happens.
     pub fn next_wake(&self, now: Instant) -> Instant {
         let retries = self.backoff.values().map(|backoff| backoff.until).filter(|until| *until > now);
-        retries.min().unwrap_or(now + Duration::from_secs(5))
+        retries.chain(self.cores_busy_until(now)).min().unwrap_or(now + Duration::from_secs(5))
+    }
+
+    fn cores_busy_until(&self, now: Instant) -> impl Iterator<Item = Instant> {
+        let starting = self.live().filter(|slot| slot.phase == Phase::Starting);
+        starting.map(|slot| slot.born + START_CPU).filter(move |until| *until > now)
     }
 
     pub fn plan(&mut self, now: Instant) -> Vec<Order> {
@@ -171,6 +184,7 @@ impl Planner {
                 claimed.extend(self.start(request.spec, true, now, &claimed, &mut orders));
             }
         }
+        self.start_successors(now, &claimed, &mut orders);
         self.trim(now, &mut orders);
         self.keep_spare(now, &claimed, &mut orders);
         orders
@@ -207,11 +221,6 @@ impl Planner {
                         ..*slot
                     };
                     orders.push(Order::Assign(worker, id));
-                    if slot.calls == MAX_CALLS - 2 {
-                        // Its successor starts now, so that no question waits for the change.
-                        let spec = slot.spec.clone();
-                        self.start(spec, true, now, &claimed, orders);
-                    }
                     continue;
                 }
                 claimed.insert(worker);
@@ -245,7 +254,8 @@ impl Planner {
         claimed: &BTreeSet<WorkerId>,
         orders: &mut Vec<Order>,
     ) -> Option<WorkerId> {
-        if self.backoff.get(&spec.launch.identity).is_some_and(|backoff| now < backoff.until) {
+        let backs_off = self.backoff.get(&spec.launch.identity).is_some_and(|backoff| now < backoff.until);
+        if backs_off || self.cores_busy_until(now).count() >= self.cores {
             return None;
         }
         if self.live().count() >= ROOMY {
@@ -268,10 +278,24 @@ impl Planner {
                 used: now,
                 shared: false,
                 given_up_on: false,
+                has_successor: false,
             },
         );
         orders.push(Order::Start(self.newest));
         Some(self.newest)
+    }
+
+    /// A successor starts two questions ahead, so that none waits for the change.
+    fn start_successors(&mut self, now: Instant, claimed: &BTreeSet<WorkerId>, orders: &mut Vec<Order>) {
+        let is_due = |slot: &Slot| slot.phase != Phase::Leaving && slot.calls >= MAX_CALLS - 2 && !slot.has_successor;
+        while let Some((id, spec)) =
+            self.workers.iter().find(|(_, slot)| is_due(slot)).map(|(id, slot)| (*id, slot.spec.clone()))
+        {
+            if self.start(spec, true, now, claimed, orders).is_none() {
+                return;
+            }
+            self.workers.entry(id).and_modify(|slot| slot.has_successor = true);
+        }
     }
 
     fn trim(&mut self, now: Instant, orders: &mut Vec<Order>) {

@@ -56,7 +56,7 @@ struct World {
 
 impl World {
     fn new() -> Self {
-        let planner = Planner { keeps_spare: true, ..Planner::default() };
+        let planner = Planner::new(true, 4);
         Self { planner, now: Instant::now(), processes: HashMap::new(), open: BTreeMap::new(), last_request: 0 }
     }
 
@@ -197,7 +197,7 @@ fn the_total_is_capped_across_callers() {
     let mut world = World::new();
     for account in 0..200 {
         world.ask(spec(account, 0, "sonnet"), None);
-        world.carry_out_plan();
+        world.happen(Event::Wait(1));
     }
     assert_eq!(world.planner.workers.len(), MAX_JOBS);
     world.settle();

@@ -6,7 +6,7 @@ use crate::claude::{Failure, Progress, Reply, Worker};
 use crate::error::{Error, Kind};
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 use tokio::sync::Notify;
 use tokio::sync::mpsc::UnboundedReceiver;
 
@@ -108,8 +108,8 @@ async fn serve(worker: &mut Worker, inbox: &mut UnboundedReceiver<Ticket>, repor
             let _ = ticket.job.updates.send(Update::Done(result));
         }
         drop(ticket);
-        // The caller gets its answer before clearing takes a core.
-        tokio::task::yield_now().await;
+        // The caller gets to record its answer and exit before clearing takes a core.
+        tokio::time::sleep(Duration::from_millis(1)).await;
         if spoilt || inbox.is_closed() || worker.reset().await.is_err() {
             return;
         }
