@@ -13,8 +13,6 @@ pub enum Exit {
     Failed,
     Usage,
     Declined,
-    /// The status of a command that qq ran for the user.
-    Command(u8),
 }
 
 impl From<Exit> for std::process::ExitCode {
@@ -26,7 +24,6 @@ impl From<Exit> for std::process::ExitCode {
             Exit::Failed => 10,
             Exit::Usage => 11,
             Exit::Declined => 130,
-            Exit::Command(status) => status,
         })
     }
 }

@@ -39,7 +39,7 @@ pub fn die_of(signal: c_int) -> ! {
     // SAFETY: all of these calls are async-signal-safe, and `unblocked` is initialised before use.
     unsafe {
         for target in CHILDREN.iter().map(|child| child.load(SeqCst)).filter(|target| *target != 0) {
-            libc::kill(target, libc::SIGTERM);
+            libc::killpg(target, libc::SIGTERM);
         }
         libc::signal(signal, libc::SIG_DFL);
         let mut unblocked = std::mem::zeroed();
@@ -57,7 +57,7 @@ pub fn restore_on_death(terminal: &std::fs::File) {
     }
 }
 
-/// While this lives, a signal that ends qq also ends the process, or the group if the id is negative.
+/// While this lives, a signal that ends qq also ends that process group.
 pub struct Tether(Option<&'static AtomicI32>);
 
 impl Tether {

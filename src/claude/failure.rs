@@ -58,7 +58,7 @@ pub fn of_result(result: &Value, cause: &str, limit_reached: bool) -> Error {
         }
         ("rate_limit", _) | (_, Some(429)) => error(Kind::RateLimited, "rate-limited"),
         ("overloaded", _) | (_, Some(529)) => error(Kind::RateLimited, "the API is overloaded"),
-        (_, None) if says(&["529", "overloaded"]) => error(Kind::RateLimited, "the API is overloaded"),
+        (_, None) if says(&["overloaded"]) => error(Kind::RateLimited, "the API is overloaded"),
         ("model_not_found", _) | (_, Some(404)) => unknown_model(words),
         ("max_output_tokens", _) => error(Kind::Incomplete, "the answer is incomplete"),
         _ if aborted => error(Kind::Interrupted, "Claude Code was interrupted"),

@@ -38,7 +38,7 @@ impl Launch {
     pub fn resolve(env: &Environment, profile: Option<(&str, &Variables)>) -> Result<Self> {
         let program = locate(env)?;
         let own = profile.map(|(name, table)| profile_variables(env, name, table)).transpose()?.unwrap_or_default();
-        let isolated = own.keys().any(|name| variables::chooses_account(name));
+        let isolated = is_sealed(&own);
         let inherited = |name: &str| !(isolated && variables::is_of_a_provider(name));
         let lookup =
             |name: &str| own.get(name).map(String::as_str).or_else(|| env.get(name).filter(|_| inherited(name)));
@@ -88,11 +88,16 @@ impl Launch {
     }
 }
 
-/// A profile that names an endpoint or a credential gets a config folder of its own. Claude Code
+/// Whether a profile's `env` names an endpoint or a credential.
+pub fn is_sealed(table: &Variables) -> bool {
+    table.keys().any(|name| variables::chooses_account(name))
+}
+
+/// A sealed profile gets a config folder of its own. Claude Code
 /// then finds no login to send there, and no `env` setting that could redirect the profile.
 fn profile_variables(env: &Environment, name: &str, table: &Variables) -> Result<Variables> {
     let mut own = table.clone();
-    if table.keys().any(|name| variables::chooses_account(name)) {
+    if is_sealed(table) {
         let data = env.data_folder.as_ref().ok_or_else(|| Error::usage("cannot use the profile: no home folder"))?;
         let folder = data.join("profiles").join(&digest([name]).to_hex()[..16]);
         let _ = crate::environment::create_private_folder(&folder);

@@ -11,7 +11,7 @@ mod variables;
 mod worker;
 
 pub use inspect::resident_bytes;
-pub use launch::Launch;
+pub use launch::{Launch, is_sealed};
 pub use process::parse_event;
 pub use turn::Turn;
 pub use worker::{Account, Failure, Worker};
@@ -109,7 +109,7 @@ impl std::ops::AddAssign for Usage {
         self.output_tokens += more.output_tokens;
         self.cache_read_input_tokens += more.cache_read_input_tokens;
         self.cache_creation_input_tokens += more.cache_creation_input_tokens;
-        self.cost_usd += more.cost_usd;
+        self.cost_usd = ((self.cost_usd + more.cost_usd) * 1e9).round() / 1e9;
     }
 }
 

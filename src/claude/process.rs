@@ -35,6 +35,8 @@ impl Process {
         let mut command = Command::new(&launch.program);
         command
             .args(FLAGS.split_whitespace())
+            // Even in safe mode, a repository above the folder could set variables.
+            .args(["--setting-sources", "user"])
             .args(["--tools", "", "--model", &setup.model, "--effort", &setup.effort])
             .args(["--settings", &json!({ "env": forced }).to_string()])
             .env_clear()
@@ -59,7 +61,7 @@ impl Process {
             stdout: FrameReader::new(child.stdout.take().expect("it is piped")),
             stderr: child.stderr.take().map(|pipe| tokio::spawn(last_words(pipe))),
             child,
-            _tether: Tether::new(-(pid as i32)),
+            _tether: Tether::new(pid as i32),
         })
     }
 

@@ -103,6 +103,8 @@ impl Worker {
         if std::mem::replace(&mut self.bound, true) {
             return Ok(());
         }
+        // If the caller leaves halfway, the worker may have the wrong model.
+        self.state = State::Unusable;
         let reply = self.command(json!({"subtype": "initialize", "systemPrompt": [setup.system]})).await?;
         self.account = Account::deserialize(&reply["account"]).unwrap_or_default();
         if setup.model != self.started_with.model {
@@ -111,6 +113,7 @@ impl Worker {
         if setup.effort != self.started_with.effort {
             self.command(json!({"subtype": "apply_flag_settings", "settings": {"effortLevel": setup.effort}})).await?;
         }
+        self.state = State::Quiet;
         Ok(())
     }
 

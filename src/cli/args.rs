@@ -238,9 +238,8 @@ impl Args {
         Some(self.question.join(" ")).filter(|question| !matches!(question.trim(), "" | "-"))
     }
 
-    pub fn takes_no_question(&self) -> bool {
-        let named = self.show.is_some() || self.forget.is_some() || self.pool.is_some() || self.list.is_some();
-        named || self.last || self.usage || self.doctor
+    pub fn is_follow_up(&self) -> bool {
+        self.resume || self.from.is_some()
     }
 
     pub fn names_stdin(&self) -> bool {

@@ -36,36 +36,65 @@ fn text_if_needed(argument: &OsString) -> OsString {
     }
 }
 
-/// Moves options that follow a one-argument question in front of it.
+/// Moves options that follow a one-argument question in front of it, and marks where the question starts.
 fn reorder(argv: &[OsString]) -> Result<Vec<OsString>> {
     let is_dashed = |word: &OsString| word.as_encoded_bytes().starts_with(b"-");
-    if !argv.iter().skip(2).any(is_dashed) {
+    if !argv.iter().any(is_dashed) {
         return Ok(argv.to_vec());
     }
     let options = Args::command();
     let Scan::Question(start) = scan(&options, &argv[1..]) else { return Ok(argv.to_vec()) };
     let (before, question) = argv.split_at(start + 1);
     let (first, rest) = (&question[0], &question[1..]);
+    let text = |words: &[OsString]| words.iter().map(|word| word.to_string_lossy().into_owned()).collect::<Vec<_>>();
     let own_long = |word: &OsString| word.to_str().and_then(|word| long_option(&options, word)).is_some();
     let quoted = first.to_string_lossy().contains(char::is_whitespace);
     let options_follow = rest.first().is_some_and(is_dashed)
         && match scan(&options, rest) {
             Scan::OnlyOptions => true,
             Scan::Unknown => quoted || own_long(&rest[0]),
+            Scan::Question(stray @ 1..) if quoted => {
+                return Err(left_over(&text(&rest[stray..]), "the question came before the options"));
+            }
             Scan::Question(_) | Scan::Escaped => false,
         };
+    let escape = OsString::from("--");
     if options_follow {
         let rest = rest.iter().filter(|word| *word != "-" || rest.len() > 1);
-        return Ok(before.iter().chain(rest).chain(&["--".into(), first.clone()]).cloned().collect());
+        return Ok(before.iter().chain(rest).chain([&escape, first]).cloned().collect());
     }
-    let Some(position) = question.iter().position(own_long) else { return Ok(argv.to_vec()) };
-    let text = |words: &[OsString]| words.iter().map(|word| word.to_string_lossy().into_owned()).collect::<Vec<_>>();
-    let mut command = vec!["qq".to_string()];
-    command.extend(text(&before[1..]).iter().map(|word| shell_quote(word)));
-    command.push(shell_quote(&text(question).join(" ")));
-    let option = question[position].to_string_lossy().into_owned();
-    Err(Error::usage(format!("ambiguous question: {option} may be an option or one of its words"))
-        .hint(format!("put options first, or quote the question: {}", command.join(" "))))
+    let Some(option) = question.iter().find(|word| own_long(word)) else {
+        return Ok([before, &[escape], question].concat());
+    };
+    let words = text(&before[1..]).into_iter().chain([text(question).join(" ")]).map(|word| shell_quote(&word));
+    Err(Error::usage(format!("ambiguous question: {} may be an option or one of its words", option.display()))
+        .hint(format!("put options first, or quote the question: qq {}", words.collect::<Vec<_>>().join(" "))))
+}
+
+fn left_over(words: &[String], why: &str) -> Error {
+    Error::usage(format!("bad options: `{}` is left over: {why}", words.join(" ")))
+}
+
+/// A file's name among the words would be sent as text, where the user meant its content.
+/// That happens with `-f *.log`, and by habit from grep.
+pub fn refuse_stray_words(args: &Args) -> Result<()> {
+    let is_action = args.show.is_some() || args.forget.is_some() || args.pool.is_some() || args.list.is_some();
+    if (is_action || args.last || args.usage || args.doctor) && !args.question.is_empty() {
+        return Err(left_over(&args.question, "this option takes no question"));
+    }
+    let suspects = match args.question.len() {
+        1 if args.recipe.is_some() => 1,
+        0 | 1 => 0,
+        all if args.is_gate() || args.recipe.is_some() => all,
+        _ => usize::from(!args.file.is_empty()),
+    };
+    match args.question[..suspects].iter().find(|word| std::path::Path::new(word).is_file()) {
+        Some(file) => {
+            Err(Error::usage(format!("ambiguous question: {file} may be a file to attach or one of its words"))
+                .hint("put -f before each file, and quote the question"))
+        }
+        None => Ok(()),
+    }
 }
 
 enum Scan {
@@ -83,6 +112,8 @@ fn scan(options: &clap::Command, words: &[OsString]) -> Scan {
     while let Some((index, word)) = remaining.next() {
         let value_follows = if word == "--" {
             return Scan::Escaped;
+        } else if word.split('=').next().is_some_and(|name| name.contains(char::is_whitespace)) {
+            return Scan::Question(index);
         } else if word == "--history" {
             while remaining.next_if(|(_, word)| !word.starts_with('-')).is_some() {}
             false
@@ -127,6 +158,10 @@ pub fn shell_quote(word: &str) -> String {
 fn usage_error(error: &clap::Error) -> Error {
     let rendered = error.render().to_string();
     let cause = rendered.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+    let cause = match cause.strip_prefix("the following required arguments were not provided:") {
+        Some(needed) => format!("one of them needs {}", needed.replace('|', " or ").replace(['<', '>'], "")),
+        None => cause.replace("invalid digit found in string", "expected a number"),
+    };
     let error = Error::usage(format!("bad options: {}", cause.split_whitespace().collect::<Vec<_>>().join(" ")));
     match rendered.lines().find_map(|line| line.trim().strip_prefix("tip: ")) {
         Some(tip) => error.hint(tip),
@@ -185,6 +220,14 @@ mod tests {
         let error = parsed(&["-m", "haiku", "what", "is", "--json", "for"]).err().unwrap();
         assert!(error.hint.unwrap().ends_with(r#"qq -m haiku "what is --json for""#));
         assert_eq!(parsed(&["--", "what", "is", "--json"]).unwrap().question().as_deref(), Some("what is --json"));
+    }
+
+    #[test]
+    fn a_quoted_question_may_start_with_a_dash() {
+        for question in ["--force or not?", "-5 plus 3", "-rf means what"] {
+            assert_eq!(parsed(&["-n", question, "--stats"]).unwrap().question().as_deref(), Some(question));
+        }
+        assert_eq!(parsed(&["--system=be brief", "q"]).unwrap().system.as_deref(), Some("be brief"));
     }
 
     #[test]

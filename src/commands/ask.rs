@@ -4,13 +4,14 @@ use super::deliver::{self, Delivery};
 use super::follow_up::Conversation;
 use super::session::{Question, Session};
 use super::{gather, split, task::Task};
+use crate::cli::Args;
 use crate::daemon::Request;
 use crate::error::{Error, Exit, Kind, Result};
 use crate::history::Exchange;
 use crate::input;
 use crate::output::{self, envelope::Envelope, status};
 use crate::prompt::message::{self, Turn};
-use crate::prompt::{fence, schema::Schema, verdict::Verdict};
+use crate::prompt::{command, fence, schema::Schema, verdict::Verdict};
 use crate::{claude::Block, workspace::diff::Diff};
 
 const SCHEMA_RETRIES: usize = 2;
@@ -21,7 +22,7 @@ pub fn run(session: &'static Session, envelope: &mut Envelope, parent: Option<Ex
     envelope.exchange.question = task.question.clone().unwrap_or_default();
     deliver::check_terminal(app)?;
     let conversation = Conversation::resume(session, parent, envelope);
-    let mut input = gather::gather(session, &task, conversation.files_to_reuse(session))?;
+    let mut input = gather::gather(session, &task, conversation.files_to_reuse(session)?)?;
 
     let exchange = &mut envelope.exchange;
     let piped = input.contents.first().filter(|content| content.name.is_none());
@@ -73,6 +74,9 @@ fn add_instructions(turn: &mut Turn, session: &Session, task: &Task) {
     {
         turn.contents.push(("The branch:".into(), Block::Text(branch.clone())));
     }
+    if task.opens_on.is_some() && turn.contents.is_empty() && turn.previous_answer.is_none() {
+        turn.close_with("[qq: no content was given. If the question is about some, the verdict is unknown.]");
+    }
     if let Some(schema) = &task.schema {
         turn.close_with(&schema.instruction("Your reply"));
     } else if args.quiet {
@@ -85,24 +89,13 @@ fn add_instructions(turn: &mut Turn, session: &Session, task: &Task) {
 fn answer(session: &'static Session, task: &Task, turns: &[Turn], exchange: &mut Exchange) -> Result<Delivery> {
     let args = &session.app.args;
     let usable = |reply: &str| {
-        let wanted = match fence::first_block(reply) {
-            Some((code, _)) if args.code || args.command => code,
-            None if args.code => return Err(fence::no_code()),
+        let wanted = match args {
+            Args { command: true, .. } => command::read(reply)?,
+            Args { code: true, .. } => fence::first_block(reply).ok_or_else(fence::no_code)?.0,
             _ => reply.into(),
         };
-        match wanted.trim() {
-            comment if args.command && comment.lines().all(|line| line.trim_start().starts_with('#')) => {
-                Err(Error::new(Kind::Incomplete, format!("no command: {}", comment.trim_start_matches(['#', ' ']))))
-            }
-            text if fence::unfenced(text).trim().is_empty() => {
-                Err(Error::new(Kind::Incomplete, "no answer: the code block is empty"))
-            }
-            command if args.command => Ok(command
-                .strip_prefix('`')
-                .and_then(|rest| rest.strip_suffix('`'))
-                .filter(|inner| !inner.contains('`'))
-                .unwrap_or(command)
-                .into()),
+        match fence::unfenced(&wanted).trim() {
+            "" => Err(Error::new(Kind::Incomplete, "no answer: the code block is empty")),
             _ => Ok(wanted),
         }
     };

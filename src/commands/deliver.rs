@@ -7,10 +7,10 @@ use crate::output::live::{LiveAnswer, Surface};
 use crate::output::terminal::{Terminal, declined};
 use crate::output::{self, BOLD, markdown::Renderer, sanitize::reveal, status};
 use crate::prompt::fence;
-use crate::signals::Tether;
-use std::io::Write;
-use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::{Command, Stdio};
+use std::fs::File;
+use std::io::{Seek, Write};
+use std::os::unix::process::CommandExt;
+use std::process::Command;
 
 /// What is left to do once the exchange is in history.
 pub enum Delivery {
@@ -111,31 +111,39 @@ fn offer_command(session: &Session, command: &str) -> Result<Exit> {
     show(&command)?;
     let Some(mut terminal) = Terminal::open() else { return Ok(Exit::Success) };
     loop {
-        match terminal.ask(&format!("{}[r]un, [e]dit or Enter to cancel: ", size_warning(&command)))?.as_str() {
-            "r" | "run" | "y" | "yes" => break,
+        match terminal.ask(&format!("{}Type r to run, e to edit; Enter cancels: ", size_warning(&command)))?.as_str() {
+            "r" | "run" => break,
             "e" | "edit" => command = terminal.edit(&command)?,
             _ => return Err(declined()),
         }
         show(&command)?;
     }
-    session.client.close();
-    let shell = app.env.shell();
-    Err(Command::new(shell).arg("-c").arg(&command).stdin(terminal.0).exec())
-        .context(Kind::Io, format_args!("cannot run {shell}"))
+    become_shell(session, app.env.shell(), &command, terminal.0)
 }
 
+/// The input is handed over whole. Through a pipe, a signal to qq would leave the command with a
+/// part of it and a clean end.
 fn run_with_input(session: &Session, command: &str, input: &[u8]) -> Result<Exit> {
+    let stdin = nameless_file().and_then(|mut file| file.write_all(input).and_then(|()| file.rewind()).map(|()| file));
+    become_shell(session, "/bin/sh", command, stdin.context(Kind::Io, "cannot pass the input on")?)
+}
+
+#[cfg(target_os = "linux")]
+fn nameless_file() -> std::io::Result<File> {
+    Ok(rustix::fs::memfd_create("qq", rustix::fs::MemfdFlags::CLOEXEC)?.into())
+}
+
+#[cfg(not(target_os = "linux"))]
+fn nameless_file() -> std::io::Result<File> {
+    use std::os::unix::fs::OpenOptionsExt;
+    let path = std::env::temp_dir().join(format!("qq-{}", crate::prompt::message::nonce()));
+    let file = File::options().read(true).write(true).create_new(true).mode(0o600).open(&path)?;
+    std::fs::remove_file(path).map(|()| file)
+}
+
+/// Returns only if the shell cannot be run.
+fn become_shell(session: &Session, shell: &str, command: &str, stdin: File) -> Result<Exit> {
     session.client.close();
-    let mut child = Command::new("/bin/sh")
-        .arg("-c")
-        .arg(command)
-        .stdin(Stdio::piped())
-        .spawn()
-        .context(Kind::Io, "cannot run /bin/sh")?;
-    // If qq died alone, the command would take the part that it had got for the whole.
-    let _tether = Tether::new(child.id() as i32);
-    // A command need not read its input.
-    let _ = child.stdin.take().expect("it is piped").write_all(input);
-    let status = child.wait().context(Kind::Io, "cannot wait for the command")?;
-    Ok(Exit::Command(status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1) as u8))
+    Err(Command::new(shell).args(["-c", command]).stdin(stdin).exec())
+        .context(Kind::Io, format_args!("cannot run {shell}"))
 }

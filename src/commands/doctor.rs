@@ -14,7 +14,9 @@ use serde_json::json;
 pub fn run(app: &App) -> Result<Exit> {
     let folder = RuntimeFolder::find(app.env);
     let mut checks = match probe(app, folder.as_ref()) {
-        Ok((program, login)) => vec![("claude", Ok(program)), ("login", login)],
+        Ok((program, login)) => {
+            vec![("claude", Ok(program)), ("login", login.map_err(|error| app.settings.advise_on_login(error)))]
+        }
         Err(error) => vec![("claude", Err(error))],
     };
     checks.extend([("pool", Ok(pool_state(app, folder))), ("history", history(app)), ("config", config(app))]);
@@ -77,7 +79,7 @@ fn pool_state(app: &App, folder: Option<RuntimeFolder>) -> String {
         _ if app.settings.no_pool => "turned off: every question starts its own worker".into(),
         (None, _) => "no private folder for a socket: every question starts its own worker".into(),
         (Some(folder), Some(status)) => {
-            format!("pid {} with {} workers, in {}", status.pid, status.workers.len(), folder.0.display())
+            format!("pid {}, workers: {}, in {}", status.pid, status.workers.len(), folder.0.display())
         }
         (Some(folder), None) => format!("not running; the next question starts it, in {}", folder.0.display()),
     }

@@ -1,13 +1,14 @@
 //! `-c` and `--from`: rebuilding the earlier turns of a conversation.
 
+use super::attach::GATES_TAKE_NO_GUESS;
 use super::history::{advise_on_recall, find};
 use super::session::Session;
 use crate::claude::Block;
-use crate::cli::Args;
+use crate::cli::{Args, shell_quote};
 use crate::daemon::{Request, Response};
 use crate::environment::Environment;
 use crate::error::{Error, Result};
-use crate::history::{self, Exchange};
+use crate::history::{self, Exchange, Options};
 use crate::input::{self, Content};
 use crate::output::{self, envelope::Envelope};
 use crate::prompt::message::Turn;
@@ -20,7 +21,7 @@ const GUESS_LIFETIME_MS: i64 = 15 * 60 * 1000;
 const CONFIDENCE_AFTER_MOVE: f64 = 0.7;
 
 pub fn find_parent(args: &Args, env: &Environment) -> Result<Option<Exchange>> {
-    if !args.resume && args.from.is_none() {
+    if !args.is_follow_up() {
         return Ok(None);
     }
     let parent = find(env, args.from, "--from")?;
@@ -31,6 +32,30 @@ pub fn find_parent(args: &Args, env: &Environment) -> Result<Option<Exchange>> {
         )));
     }
     Ok(Some(parent))
+}
+
+/// A conversation keeps its model, prompt and endpoint, unless this call names others.
+pub fn take_over_options(args: &mut Args, parent: &Exchange, env: &Environment) -> Result<()> {
+    if args.profile.is_none() {
+        let (_, settings) = crate::config::load(args, env)?;
+        if let Some(usual) = settings.profile_name().filter(|usual| parent.profile.as_deref() != Some(usual)) {
+            let theirs = shell_quote(parent.profile.as_deref().unwrap_or_default());
+            return Err(Error::usage(format!(
+                "cannot follow up: that question was not asked under the profile {usual}"
+            ))
+            .hint(format!("choose where the conversation goes, with -p {theirs} or -p {}", shell_quote(usual))));
+        }
+        args.profile = parent.profile.clone();
+    }
+    let Options { model, effort, system, recipe } = parent.options.clone();
+    if args.profile.clone().filter(|name| !name.is_empty()) == parent.profile {
+        args.model = args.model.take().or(model);
+    }
+    (args.effort, args.system) = (args.effort.take().or(effort), args.system.take().or(system));
+    if !args.is_gate() && !args.command && args.question().is_some() {
+        args.recipe = args.recipe.take().or(recipe);
+    }
+    Ok(())
 }
 
 /// The earlier exchanges, oldest first. A new question has none.
@@ -64,14 +89,19 @@ impl Conversation {
     }
 
     /// The files of the last turn, to be read afresh unless `-f` names others.
-    pub fn files_to_reuse(&self, session: &Session) -> Vec<Choice> {
-        let Some(parent) = self.0.last().filter(|_| session.app.args.file.is_empty()) else { return Vec::new() };
+    pub fn files_to_reuse(&self, session: &Session) -> Result<Vec<Choice>> {
+        let Some(parent) = self.0.last().filter(|_| session.app.args.file.is_empty()) else { return Ok(Vec::new()) };
         let factor = match session.place().risk(&parent.place) {
             Risk::Low => 1.0,
             Risk::Medium => CONFIDENCE_AFTER_MOVE,
-            Risk::High => return Vec::new(),
+            Risk::High => return Ok(Vec::new()),
         };
         let mut files = parent.files.clone();
+        if let Some(guessed) = files.iter().find(|file| file.guessed_at.is_some() && session.app.args.is_gate()) {
+            return Err(
+                Error::usage(format!("cannot attach {}: a search chose it", guessed.name)).hint(GATES_TAKE_NO_GUESS)
+            );
+        }
         files.retain(|file| {
             let expired = file.guessed_at.is_some_and(|then| history::now() >= then + GUESS_LIFETIME_MS);
             if expired || file.digest.is_none() {
@@ -82,7 +112,7 @@ impl Conversation {
         for file in &mut files {
             (file.source, file.confidence) = (Source::FollowUp, (file.confidence * factor * 100.0).ceil() / 100.0);
         }
-        files
+        Ok(files)
     }
 
     /// All turns, ending with `new`. `files` says what the last of the `contents` are.

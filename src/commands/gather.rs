@@ -1,19 +1,17 @@
 //! Collecting a question's content: stdin, attached files, or a recipe's diff.
 
+use super::attach::{self, FileSearch};
 use super::{session::Session, task::Task};
 use crate::claude::Block;
 use crate::config::Overflow;
-use crate::error::{Context, Error, Kind, Result};
-use crate::input::{self, Content, Limit, Stdin};
-use crate::workspace::files::{self, Choice};
-use crate::workspace::stale::digest_of;
-use crate::{history, output};
-use std::path::{Path, PathBuf};
-use std::thread::JoinHandle;
+use crate::error::{Error, Kind, Result};
+use crate::input::{self, Content, Limit, Loaded, Stdin, text};
+use crate::output;
+use crate::workspace::files::Choice;
 
 pub struct Gathered {
     pub question: String,
-    /// What was piped comes first, then the files in order.
+    /// What was piped comes first, and the files last, in order.
     pub contents: Vec<Content>,
     pub files: Vec<Choice>,
     /// What a gate passes on.
@@ -22,13 +20,19 @@ pub struct Gathered {
 }
 
 pub fn limit(session: &Session, task: &Task) -> Limit {
-    let settings = &session.app.settings;
-    let single = task.opens_on.is_some() || task.question.is_none() || session.app.args.each;
-    let truncates = settings.overflow == Overflow::Truncate && task.opens_on.is_none() && !session.app.args.each;
-    if settings.max_total <= settings.max_input || (settings.overflow == Overflow::Split && !single) {
-        Limit { text_bytes: settings.max_total, option: "--max-total", truncates }
-    } else {
-        Limit { text_bytes: settings.max_input, option: "--max-input", truncates }
+    let (settings, is_each) = (&session.app.settings, session.app.args.each);
+    let hint = match task {
+        Task { opens_on: Some(_), .. } => {
+            Some("a gate judges its whole input in one request, so it is never split or truncated")
+        }
+        Task { question: None, .. } => Some("give a question as an argument, and the input can be split"),
+        _ => None,
+    };
+    let splits = settings.overflow == Overflow::Split && hint.is_none() && !is_each;
+    let truncates = settings.overflow == Overflow::Truncate && task.opens_on.is_none() && !is_each;
+    match splits || settings.max_total <= settings.max_input {
+        true => Limit { text_bytes: settings.max_total, option: "--max-total", truncates, hint },
+        false => Limit { text_bytes: settings.max_input, option: "--max-input", truncates, hint },
     }
 }
 
@@ -37,52 +41,61 @@ pub fn gather(session: &'static Session, task: &Task, reused: Vec<Choice>) -> Re
     let args = &session.app.args;
     let (limit, is_gate) = (limit(session, task), task.opens_on.is_some());
     let stdin = Stdin::open(args.names_stdin()).filter(|_| !args.no_stdin);
-    let diff = task.recipe.and_then(|recipe| recipe.diff).filter(|_| stdin.is_none() && args.file.is_empty());
-    let no_input = || Error::usage("no input: pass a question as an argument or pipe content to stdin");
+    // A follow-up's content came with its first turn.
+    let recipe = task.recipe.filter(|_| !args.is_follow_up());
+    let diff = recipe.and_then(|recipe| recipe.diff).filter(|_| stdin.is_none() && args.file.is_empty());
+    let no_input = || match args.file.is_empty() {
+        true => Error::usage("no input: pass a question as an argument or pipe content to stdin"),
+        false => Error::usage("no question: pass one as an argument, to say what to do with the file"),
+    };
     if stdin.is_none() && task.question.is_none() {
         return Err(no_input());
     }
-    let search = FileSearch::start(session, is_gate)?;
-    if stdin.is_some() || diff.is_some() || search.walk.is_some() {
+    let search = FileSearch::start(session)?;
+    if stdin.is_some() || diff.is_some() || search.is_walking() {
         session.expect(&task.setup);
     }
+    let loaded = match stdin {
+        Some(stdin) => Some(input::load(stdin, "stdin", task.reading(), limit)?),
+        None => diff.map(|diff| diff.read(session.place(), task.reading(), limit)).transpose()?,
+    };
+    let mut files = Some(search.finish()?).filter(|named| !named.is_empty()).unwrap_or(reused);
+    let (attached, mut truncated) = attach::read(&mut files, task, limit)?;
 
-    let (mut piped, mut stdin_bytes) = (None, Vec::new());
-    if let Some(stdin) = stdin {
-        let loaded = input::load(stdin, "stdin", task.reading(), limit).map_err(|error| advise(error, task))?;
-        piped = Some(Content { name: None, body: loaded.body });
-        stdin_bytes = if is_gate { loaded.bytes } else { Vec::new() };
-    } else if let Some(diff) = diff {
-        piped = Some(Content::piped(diff.read(session.place(), task.reading(), limit)?));
+    let (mut contents, mut stdin_bytes, mut is_empty) = (Vec::new(), Vec::new(), false);
+    if let Some(Loaded { body, bytes, truncated: was_cut }) = loaded {
+        let is_media = body.text().is_none();
+        contents.extend(Some(Content { name: None, body }).filter(|piped| !piped.is_blank()));
+        (is_empty, truncated) = (contents.is_empty(), truncated || was_cut);
+        if is_gate && diff.is_none() {
+            let name = Some("readable text in the bytes above".into());
+            contents.extend(is_media.then(|| Content { name, body: Block::Text(text::printable_runs(&bytes)) }));
+            stdin_bytes = bytes;
+        }
     }
-    let mut files = search.finish()?;
-    if files.is_empty() {
-        files = reused;
-    }
+    contents.extend(attached);
 
-    let is_empty = piped.take_if(|piped| piped.is_blank()).is_some();
-    let attached = read_files(&mut files, task, limit)?;
     let why_empty = match diff {
         Some(diff) => diff.why_empty(),
         None if is_empty => "stdin was empty",
-        None if attached.is_empty() => "nothing is piped or attached",
+        None if files.is_empty() => "nothing is piped or attached",
         None => "the attached files are empty",
     };
-    let has_nothing = piped.is_none() && attached.iter().all(Content::is_blank);
-    let needs_content = task.recipe.is_some_and(|recipe| {
-        recipe.diff.is_some() || (args.question().is_none() && (recipe.needs_content || is_empty))
-    });
-    if is_gate && (is_empty || (has_nothing && (needs_content || !files.is_empty()))) {
+    let lacks_content = contents.iter().all(Content::is_blank)
+        && recipe.is_some_and(|recipe| {
+            recipe.diff.is_some() || (args.question().is_none() && (recipe.needs_content || is_empty))
+        });
+    if is_gate && (is_empty || lacks_content) {
         let error = Error::new(Kind::Undecided, format!("the gate cannot decide: {why_empty}"));
-        return Err(if is_empty && !has_nothing { error.hint("-n skips stdin") } else { error });
-    } else if has_nothing && needs_content {
+        return Err(if files.is_empty() { error } else { error.hint("-n skips stdin") });
+    } else if lacks_content {
         return Err(Error::usage(format!("no input: this recipe needs content, but {why_empty}")));
     }
 
-    let mut contents: Vec<Content> = piped.into_iter().chain(attached).collect();
-    let truncated = limit.truncates && input::truncate_all(&mut contents, limit.text_bytes);
-    if input::text_size(&contents) > limit.text_bytes && !truncated {
-        return Err(advise(limit.exceeded_by("the input"), task));
+    if limit.truncates {
+        truncated |= input::truncate_all(&mut contents, limit.text_bytes);
+    } else if input::text_size(&contents) > limit.text_bytes {
+        return Err(limit.exceeded_by("the input"));
     }
     let question = match (&task.question, contents.first()) {
         (Some(question), _) => question.clone(),
@@ -98,65 +111,4 @@ pub fn gather(session: &'static Session, task: &Task, reused: Vec<Choice>) -> Re
         output::note("stdin was empty; asking without it");
     }
     Ok(Gathered { question, contents, files, stdin_bytes, truncated })
-}
-
-fn advise(error: Error, task: &Task) -> Error {
-    match (error.message.contains(" exceeds "), task.opens_on, &task.question) {
-        (true, Some(_), _) => {
-            error.hint("a gate judges its whole input in one request, so it is never split or truncated")
-        }
-        (true, None, None) => error.hint("give a question as an argument, and the input can be split"),
-        _ => error,
-    }
-}
-
-pub fn read_files(files: &mut [Choice], task: &Task, limit: Limit) -> Result<Vec<Content>> {
-    let mut contents = Vec::new();
-    for file in files {
-        let path = Path::new(&file.path);
-        file.digest = digest_of(path);
-        let source = std::fs::File::open(path).context(Kind::Usage, format_args!("cannot attach {}", file.name))?;
-        contents.push(Content {
-            name: Some(file.name.clone()),
-            body: input::load(source, &file.name, task.reading(), limit)?.body,
-        });
-        if !limit.truncates && input::text_size(&contents) > limit.text_bytes {
-            return Err(limit.exceeded_by("the input"));
-        }
-    }
-    Ok(contents)
-}
-
-/// The paths of `-f`. Those that do not exist as given are looked for in the background.
-pub struct FileSearch {
-    given: Vec<Option<Choice>>,
-    walk: Option<JoinHandle<Result<Vec<Choice>>>>,
-}
-
-impl FileSearch {
-    /// A gate takes no guess: judging the wrong file could open it.
-    pub fn start(session: &'static Session, is_gate: bool) -> Result<Self> {
-        let paths = &session.app.args.file;
-        let is_there =
-            |path: &PathBuf| !path.symlink_metadata().is_err_and(|error| error.kind() == std::io::ErrorKind::NotFound);
-        let given: Vec<_> = paths.iter().map(|path| is_there(path).then(|| Choice::as_given(path))).collect();
-        let lost: Vec<PathBuf> =
-            paths.iter().zip(&given).filter(|(_, found)| found.is_none()).map(|(path, _)| path.clone()).collect();
-        if let Some(path) = lost.first().filter(|_| is_gate) {
-            return Err(files::missing(path));
-        }
-        let walk = (!lost.is_empty())
-            .then(|| std::thread::spawn(move || files::search(&lost, session.place(), history::now())));
-        Ok(Self { given, walk })
-    }
-
-    pub fn finish(self) -> Result<Vec<Choice>> {
-        let guessed =
-            self.walk.map(|walk| walk.join().expect("the walk does not panic")).transpose()?.unwrap_or_default();
-        for file in &guessed {
-            output::note(&format!("using {}", file.name));
-        }
-        let mut guessed = guessed.into_iter();
-        Ok(self.given.into_iter().filter_map(|found| found.or_else(|| guessed.next())).collect())
-    }
 }

@@ -1,6 +1,7 @@
 //! Wiring: each command joins the other modules, and holds little logic of its own.
 
 mod ask;
+mod attach;
 mod deliver;
 mod doctor;
 mod each;
@@ -17,7 +18,7 @@ mod task;
 use crate::cli::{self, Args, Names, Parsed, generated};
 use crate::config::{ConfigFile, Settings};
 use crate::environment::Environment;
-use crate::error::{Context, Error, Exit, Kind, Result};
+use crate::error::{Context, Exit, Kind, Result};
 use crate::output::{self, envelope::Envelope};
 use crate::prompt::recipes;
 use deliver::Delivery;
@@ -77,19 +78,15 @@ fn dispatch(mut args: Args, env: &'static Environment, envelope: &mut Envelope) 
     if let Some(text) = generated {
         return output::print(text).map(|()| Exit::Success);
     }
-    if args.takes_no_question() && !args.question.is_empty() {
-        return Err(Error::usage(format!(
-            "bad options: `{}` is left over, since this option asks nothing",
-            args.question.join(" ")
-        )));
-    }
     if let Some(folder) = &args.directory {
         std::env::set_current_dir(folder)
             .context(Kind::Usage, format_args!("cannot change to {}", folder.display()))?;
     }
+    cli::refuse_stray_words(&args)?;
     let parent = follow_up::find_parent(&args, env)?;
-    // A conversation stays with the endpoint that it began on, unless -p says otherwise.
-    args.profile = args.profile.or_else(|| parent.as_ref()?.profile.clone());
+    if let Some(parent) = &parent {
+        follow_up::take_over_options(&mut args, parent, env)?;
+    }
     let (file, settings) = match crate::config::load(&args, env) {
         // The doctor reports this itself, beside its other checks.
         Err(error) if args.doctor => {
@@ -113,8 +110,10 @@ fn dispatch(mut args: Args, env: &'static Environment, envelope: &mut Envelope) 
             let session = Session::start(app, envelope);
             let outcome = if args.each { each::run(session, envelope) } else { ask::run(session, envelope, parent) };
             session.conclude(envelope, outcome.as_ref().err());
+            // Before the delivery, which may replace this process with a command.
+            session.print_stats(envelope);
             let exit = outcome.and_then(|delivery: Delivery| delivery.make(session, envelope));
-            session.end(envelope);
+            session.client.close();
             exit
         }
     }

@@ -30,6 +30,8 @@ pub fn condense(
         if round > 0 && size <= settings.max_input {
             break;
         }
+        // An estimate first, so that a tiny --max-input is refused before its parts are built.
+        session.check_budget(&session.tally(), size + size / settings.max_input * setup.system.len())?;
         let parts = cut(std::mem::take(&mut texts), settings.max_input);
         let count = parts.len();
         let turn_of = |(index, part): (usize, Vec<Content>)| {

@@ -3,6 +3,7 @@
 use crate::environment::Environment;
 use crate::error::{Context, Error, Kind, Result};
 use std::collections::{BTreeMap, BTreeSet};
+use std::io::ErrorKind::{NotADirectory, NotFound};
 use std::path::PathBuf;
 use toml::de::{DeTable, DeValue};
 
@@ -37,7 +38,11 @@ impl ConfigFile {
     pub fn load(env: &Environment) -> Result<Self> {
         let usual = || env.config_folder.as_ref().map(|folder| folder.join("config.toml"));
         let named = env.get("QQ_CONFIG").map(PathBuf::from);
-        let Some(path) = named.or_else(|| usual().filter(|path| path.exists())) else { return Ok(Self::default()) };
+        // A dangling link is no absent file: ignoring it could drop a profile or incognito.
+        let is_absent = |path: &PathBuf| {
+            path.symlink_metadata().is_err_and(|error| matches!(error.kind(), NotFound | NotADirectory))
+        };
+        let Some(path) = named.or_else(|| usual().filter(|path| !is_absent(path))) else { return Ok(Self::default()) };
         let bytes = std::fs::read(&path).context(Kind::Usage, format_args!("cannot read {}", path.display()))?;
         let text = encoding_rs::UTF_8.decode(&bytes).0;
         let mut file = Self { path: Some(path), ..Self::default() };
@@ -81,6 +86,12 @@ impl ConfigFile {
                 Some(allowed) => {
                     let name = written.replace('_', "-").replace("colour", "color");
                     let Some(known) = allowed.split(' ').find(|known| known.trim_end_matches('.') == name) else {
+                        if PREFERENCES.split(' ').any(|preference| preference == name) {
+                            return Err(self.error(
+                                line,
+                                &format!("unknown key `{written}` in this table; it belongs above the first one"),
+                            ));
+                        }
                         let nearest = nearest(&name, allowed.split(' ').map(|known| known.trim_end_matches('.')));
                         return Err(self.error(line, &format!("unknown key `{written}`; the nearest is `{nearest}`")));
                     };
@@ -95,6 +106,9 @@ impl ConfigFile {
                     continue;
                 }
                 (_, true) => return Err(self.error(line, &format!("`{written}` must be a table"))),
+                (DeValue::Table(_), false) if written == "profile" => {
+                    return Err(self.error(line, "unknown table `profile`; the nearest is `profiles`"));
+                }
                 (DeValue::String(text), _) => text.replace("\r\n", "\n"),
                 (DeValue::Integer(number), _) if number.radix() == 10 => number.as_str().into(),
                 (DeValue::Float(number), _) => number.as_str().into(),

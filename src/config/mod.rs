@@ -7,7 +7,7 @@ pub use file::{ConfigFile, nearest};
 
 use crate::cli::{Args, EFFORTS};
 use crate::environment::{Environment, Variables};
-use crate::error::{Error, Result};
+use crate::error::{Error, Kind, Result};
 use crate::pool::MAX_JOBS;
 use std::time::Duration;
 use values::Parsed;
@@ -75,11 +75,11 @@ impl Settings {
         });
 
         let flag = |given: bool| given.then_some("true");
-        let of_recipe = args.recipe.as_deref().and_then(|recipe| layers.in_file(&["recipes", recipe, "model"]));
-        let for_claude = || layers.in_file(&["profiles", layers.profile.as_deref()?, "env", "ANTHROPIC_MODEL"]);
-        let model = (given("model", args.model.as_deref()).or(of_recipe).or_else(|| layers.find("model")))
-            .or_else(for_claude)
-            .or_else(|| layers.in_variable("ANTHROPIC_MODEL"));
+        let in_profile = |key: &[&str]| layers.in_file(&[&["profiles", layers.profile.as_deref()?], key].concat());
+        let model = (given("model", args.model.as_deref()).or_else(|| layers.in_variable("QQ_MODEL")))
+            .or_else(|| in_profile(&["model"]).or_else(|| in_profile(&["env", "ANTHROPIC_MODEL"])))
+            .or_else(|| layers.in_file(&["recipes", args.recipe.as_deref()?, "model"]))
+            .or_else(|| layers.in_file(&["model"]).or_else(|| layers.in_variable("ANTHROPIC_MODEL")));
         let max_total = layers.required("max-total", args.max_total.as_deref(), "4MiB", values::size)?;
         let usual_input = if args.is_gate() && !args.each { max_total.to_string() } else { "200KiB".into() };
         let overflows = [("split", Overflow::Split), ("truncate", Overflow::Truncate), ("error", Overflow::Error)];
@@ -114,6 +114,18 @@ impl Settings {
 
     pub fn profile_name(&self) -> Option<&str> {
         self.profile.as_ref().map(|profile| profile.name.as_str())
+    }
+
+    /// Logging in would not help a profile that is sealed off from the user's login.
+    pub fn advise_on_login(&self, error: Error) -> Error {
+        match &self.profile {
+            Some(Profile { name, variables })
+                if error.kind == Kind::NotLoggedIn && crate::claude::is_sealed(variables) =>
+            {
+                error.hint(format!("this profile uses only the credentials in [profiles.{name}.env]"))
+            }
+            _ => error,
+        }
     }
 
     pub fn launch(&self, env: &Environment) -> Result<crate::claude::Launch> {

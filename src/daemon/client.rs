@@ -109,7 +109,7 @@ impl Client {
         let Route::Embedded(embedded) = &mut *route else { return Err(io::Error::other("qq is exiting")) };
         let embedded = match embedded {
             Some(embedded) => embedded,
-            None => embedded.insert(Embedded::start(RuntimeFolder::for_workers(self.folder.as_ref()))?),
+            None => embedded.insert(Embedded::start(self.folder.clone())?),
         };
         Connection::greet(embedded.connect()?)
     }

@@ -1,10 +1,9 @@
 //! The pool on a thread of this process.
 
-use super::{log::Log, service::Service};
+use super::{RuntimeFolder, log::Log, service::Service};
 use crate::pool::Pool;
 use std::io;
 use std::os::unix::net::UnixStream;
-use std::path::PathBuf;
 use std::thread::JoinHandle;
 use tokio::sync::mpsc::{self, UnboundedSender};
 
@@ -14,11 +13,12 @@ pub struct Embedded {
 }
 
 impl Embedded {
-    pub fn start(worker_folder: PathBuf) -> io::Result<Self> {
+    pub fn start(folder: Option<RuntimeFolder>) -> io::Result<Self> {
         let runtime = super::runtime()?;
         let (connections, mut incoming) = mpsc::unbounded_channel::<UnixStream>();
         let serve = async move {
-            let service = Service::new(Pool::start(worker_folder, false), Log(None));
+            let service =
+                Service::new(Pool::start(move || RuntimeFolder::for_workers(folder.as_ref()), false), Log(None));
             while let Some(stream) = incoming.recv().await {
                 if let Ok(stream) = tokio::net::UnixStream::from_std(stream) {
                     tokio::spawn(service.clone().attend(stream));

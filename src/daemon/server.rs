@@ -38,8 +38,8 @@ async fn run(folder: RuntimeFolder) -> io::Result<()> {
     // Closing the old stdin tells the client that started this process to connect.
     rustix::stdio::dup2_stdin(std::fs::File::open("/dev/null")?)?;
     let owns_socket = || socket.exists() && stamp(&socket) == own_socket;
-    let pool = Pool::start(RuntimeFolder::for_workers(Some(&folder)), true);
-    let service = Service::new(pool, Log(Some(folder.log())));
+    let log = Log(Some(folder.log()));
+    let service = Service::new(Pool::start(move || RuntimeFolder::for_workers(Some(&folder)), true), log);
     service.log.write("started", None);
 
     let mut terminate = signal(SignalKind::terminate())?;

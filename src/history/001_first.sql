@@ -17,6 +17,7 @@ CREATE TABLE exchanges (
     main_tip TEXT,
     terminal INTEGER NOT NULL, -- the session id
     profile TEXT,
+    options TEXT NOT NULL, -- JSON
     parent_id INTEGER,
     nonce TEXT NOT NULL, -- also names its content in the pool and its rows in the cache
     scene TEXT NOT NULL,

@@ -4,7 +4,17 @@ use super::mask::mask;
 use crate::claude::Usage;
 use crate::workspace::{Place, files::Choice};
 use rusqlite::{Connection, Row, Statement, ToSql};
+use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
+
+/// The options that a follow-up takes over, as they were typed. History stores them as JSON.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Options {
+    pub model: Option<String>,
+    pub effort: Option<String>,
+    pub system: Option<String>,
+    pub recipe: Option<String>,
+}
 
 #[derive(Clone, Default)]
 pub struct Exchange {
@@ -22,6 +32,7 @@ pub struct Exchange {
     pub place: Place,
     pub terminal: i32,
     pub profile: Option<String>,
+    pub options: Options,
     pub parent_id: Option<i64>,
     pub nonce: String,
     pub scene: String,
@@ -53,6 +64,8 @@ impl Exchange {
     ) -> rusqlite::Result<T> {
         let (question, answer) = (mask(&self.question), mask(&self.answer));
         let is_masked = |text: &Cow<str>| matches!(text, Cow::Owned(_));
+        let options =
+            Options { system: self.options.system.as_deref().map(|text| mask(text).into()), ..self.options.clone() };
         let columns: &[(&str, &dyn ToSql)] = &[
             ("asked_at", &self.asked_at),
             ("mode", &self.mode),
@@ -70,6 +83,7 @@ impl Exchange {
             ("main_tip", &self.place.main_tip),
             ("terminal", &self.terminal),
             ("profile", &self.profile),
+            ("options", &serde_json::json!(options).to_string()),
             ("parent_id", &self.parent_id),
             ("nonce", &self.nonce),
             ("scene", &self.scene),
@@ -113,6 +127,7 @@ impl Exchange {
             },
             terminal: row.get("terminal")?,
             profile: row.get("profile")?,
+            options: serde_json::from_str(row.get_ref("options")?.as_str()?).unwrap_or_default(),
             parent_id: row.get("parent_id")?,
             nonce: row.get("nonce")?,
             scene: row.get("scene")?,

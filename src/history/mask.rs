@@ -9,7 +9,7 @@ const MASK: &str = "[masked]";
 
 /// Lower-case texts of which one must be present, and the pattern, whose last matching group is the secret.
 /// Compiling a pattern costs more than recording an exchange, so it waits until one of its texts turns up.
-const RULES: [(&[&str], &str); 13] = [
+const RULES: [(&[&str], &str); 14] = [
     (&["private key"], r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----\s*((?s:.+?))\s*(?:-----END |\z)"),
     (&["sk-", "k_live_", "k_test_", "whsec_"], r"\b(sk-[\w-]{20,}|[sr]k_(?:live|test)_\w{16,}|whsec_\w{20,})"),
     (
@@ -37,9 +37,10 @@ const RULES: [(&[&str], &str); 13] = [
         &["passw", "passphrase", "pwd", "secret", "token", "key"],
         concat!(
             r#"(?i)(?:passw(?:or)?d|passphrase|_pwd|secret|token|(?:api|access|secret|private|account)[_-]?key)\\?["']?"#,
-            r#"(?: *(?:=>|:=|[:=]) *\\?(?:"([^"\\\n]{6,})|'([^'\n]{6,}))|=([^\s"'&,;\\]{6,})| *[:=] *([^\s"'&,;\\]*\d[^\s"'&,;\\]*))"#
+            r#"(?: *(?:=>|:=|[:=]) *(?:"((?:[^"\\\n]|\\.){6,})"|\\"([^"\\\n]{6,})|'([^'\n]{6,}))|=([^\s"']{6,})| *[:=] *([^\s"',]*\d[^\s"',]*))"#
         ),
     ),
+    (&["mysql", "mariadb"], r"\b(?:mysql|mariadb)\w* .*? -p(\S{4,})"),
     (&["password is "], r#"(?i)password is ["']?([^\s"']*\d[^\s"']*)"#),
 ];
 
@@ -74,11 +75,14 @@ pub fn mask(text: &str) -> Cow<'_, str> {
 
 /// Not a placeholder, a count or a piece of code, whose masking would spoil a stored answer for nothing.
 fn is_a_value(found: &str) -> bool {
-    let is_placeholder = found.starts_with(['<', '{', '[']) || found.starts_with("${") || found.starts_with("$(");
+    let is_enclosed = [('<', '>'), ('{', '}'), ('[', ']')]
+        .iter()
+        .any(|(open, close)| found.starts_with(*open) && found.contains(*close));
+    let is_placeholder = is_enclosed || found.starts_with("${") || found.starts_with("$(");
     let is_variable =
-        found.strip_prefix('$').is_some_and(|name| name.chars().all(|c| c.is_ascii_uppercase() || c == '_'));
-    let is_code = (found.contains('(') && found.ends_with([')', '(']))
-        || found.ends_with('[')
+        found.strip_prefix('$').is_some_and(|name| name.chars().all(|c| c.is_ascii_uppercase() || "_;,)`".contains(c)));
+    let called = found.split_once(['(', '[']).map(|(name, _)| name).filter(|name| !name.is_empty());
+    let is_code = called.is_some_and(|name| name.chars().all(|c| c.is_ascii_alphabetic() || "_.:".contains(c)))
         || found.starts_with("process.env");
     let is_type = found.starts_with(['u', 'i', 'f']) && ["8", "16", "32", "64", "128"].contains(&&found[1..]);
     let is_count = found.len() < 6 && found.bytes().all(|byte| byte.is_ascii_digit());
@@ -118,6 +122,11 @@ mod tests {
                 (r#"{"api_key": "{}", "a": 1}"#, "correct horse"),
                 (r#""{\"token\":\"{}\"}""#, "opensesame"),
                 ("password: {}", "hunter2"),
+                ("password={} x", "p&ssw0rd;99"),
+                ("DB_PASSWORD={}", "Sup3r(Secret)"),
+                ("api_key=\"{}\"", r"ab\cdefgh123"),
+                ("postgres://bob:{}@db/x", "[x9Secret"),
+                ("mysql -uroot -p{} db", "S3cret99"),
                 ("my password is {} ok", "hunter2"),
                 ("-----BEGIN RSA PRIVATE KEY-----\n{}\n-----END RSA PRIVATE KEY-----\nwhy?", "MIIE\nabc"),
                 ("-----BEGIN OPENSSH PRIVATE KEY-----\n{}", "cut short"),

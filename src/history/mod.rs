@@ -8,7 +8,7 @@ mod schema;
 mod search;
 mod usage;
 
-pub use exchange::Exchange;
+pub use exchange::{Exchange, Options};
 pub use search::{Filter, Terms};
 pub use usage::DailyUsage;
 
@@ -75,15 +75,16 @@ impl History {
     pub fn last_at(&self, place: &Place, terminal: i32) -> Result<Option<Exchange>> {
         let newest = |more: &str, values: &[&dyn rusqlite::ToSql]| {
             let sql = format!(
-                "SELECT * FROM exchanges WHERE mode = 'ask' AND error IS NULL AND workspace_root = ? AND branch IS ? {more}
+                "SELECT * FROM exchanges WHERE mode = 'ask' AND error IS NULL AND workspace_root = ?1 AND branch IS ?2
+                 AND (?2 IS NOT NULL OR head IS ?3) {more}
                  ORDER BY id DESC LIMIT 1"
             );
             self.attempt(|| self.db.query_row(&sql, values, Exchange::from_row).optional())
         };
-        let own = newest("AND terminal = ?", params![place.root, place.branch, terminal])?;
+        let own = newest("AND terminal = ?4", params![place.root, place.branch, place.head, terminal])?;
         match own.filter(|own| own.asked_at > now() - TERMINAL_MEMORY_MS) {
             Some(own) => Ok(Some(own)),
-            None => newest("", params![place.root, place.branch]),
+            None => newest("", params![place.root, place.branch, place.head]),
         }
     }
 

@@ -49,11 +49,13 @@ pub struct Limit {
     pub option: &'static str,
     /// Past the limit, keep both ends instead of failing.
     pub truncates: bool,
+    pub hint: Option<&'static str>,
 }
 
 impl Limit {
     pub fn exceeded_by(&self, what: &str) -> Error {
-        Error::usage(format!("{what} is too large: it exceeds {} ({})", self.option, ByteSize(self.text_bytes as u64)))
+        let message = format!("{what} is too large: it exceeds {} ({})", self.option, ByteSize(self.text_bytes as u64));
+        Error { hint: self.hint.map(Into::into), ..Error::usage(message) }
     }
 }
 
@@ -61,6 +63,7 @@ pub struct Loaded {
     pub body: Block,
     /// As they were read, but without the middle of a source that is too large.
     pub bytes: Vec<u8>,
+    pub truncated: bool,
 }
 
 pub fn load(mut source: impl Read, what: &str, reading: Reading, limit: Limit) -> Result<Loaded> {
@@ -94,7 +97,7 @@ pub fn load(mut source: impl Read, what: &str, reading: Reading, limit: Limit) -
             )));
         }
         let base64 = base64::engine::general_purpose::STANDARD.encode(&bytes);
-        return Ok(Loaded { body: Block::Media { media_type: media_type.into(), base64 }, bytes });
+        return Ok(Loaded { body: Block::Media { media_type: media_type.into(), base64 }, bytes, truncated: false });
     }
 
     let binary = || binary_error(what, detected.map(|kind| kind.extension()));
@@ -108,7 +111,7 @@ pub fn load(mut source: impl Read, what: &str, reading: Reading, limit: Limit) -
         let [head, tail] = ends.map(|end| text::decode(&end, encoding, reading));
         decoded = truncate::join(&head.ok_or_else(binary)?, &tail.ok_or_else(binary)?, limit.text_bytes);
     }
-    Ok(Loaded { body: Block::Text(decoded), bytes })
+    Ok(Loaded { body: Block::Text(decoded), bytes, truncated: !ended })
 }
 
 pub fn binary_error(what: &str, extension: Option<&str>) -> Error {

@@ -31,6 +31,12 @@ pub fn decode(bytes: &[u8], encoding: &'static Encoding, reading: Reading) -> Op
     Some(text)
 }
 
+/// The runs of readable text in binary data, one a line. A valid image can carry a script.
+pub fn printable_runs(bytes: &[u8]) -> String {
+    let runs = bytes.split(|byte| !byte.is_ascii_graphic() && !b" \t\n".contains(byte)).filter(|run| run.len() >= 8);
+    runs.map(|run| String::from_utf8_lossy(run) + "\n").collect()
+}
+
 pub fn show_controls(text: &str, reading: Reading) -> String {
     let mut shown = String::with_capacity(text.len());
     let mut rest = text;

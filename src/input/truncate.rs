@@ -4,7 +4,7 @@ use super::Content;
 use crate::claude::Block;
 use std::io::{self, Read};
 
-pub const GAP: &str = "\n[qq: the middle of this input was left out]\n";
+const GAP: &str = "\n[qq: the middle of this input was left out]\n";
 
 /// The first and last `keep` bytes or so, in constant memory. Both start at even offsets, for UTF-16.
 pub fn read_ends(start: &[u8], mut rest: impl Read, keep: usize) -> io::Result<[Vec<u8>; 2]> {
@@ -25,13 +25,13 @@ pub fn join(head: &str, tail: &str, size: usize) -> String {
     [head.trim_end_matches('\u{fffd}'), GAP, tail.trim_start_matches('\u{fffd}')].concat()
 }
 
-/// Shortens the largest texts until all fit in `size`. Returns whether any text has a gap.
+/// Shortens the largest texts until all fit in `size`. Returns whether any had to be shortened.
 pub fn truncate_all(contents: &mut [Content], mut size: usize) -> bool {
     let mut texts: Vec<&mut String> = (contents.iter_mut())
         .filter_map(|content| if let Block::Text(text) = &mut content.body { Some(text) } else { None })
         .collect();
     texts.sort_by_key(|text| text.len());
-    let count = texts.len();
+    let (count, is_over) = (texts.len(), texts.iter().map(|text| text.len()).sum::<usize>() > size);
     for (index, text) in texts.iter_mut().enumerate() {
         let share = size / (count - index);
         if text.len() > share {
@@ -39,7 +39,7 @@ pub fn truncate_all(contents: &mut [Content], mut size: usize) -> bool {
         }
         size = size.saturating_sub(text.len());
     }
-    texts.iter().any(|text| text.contains(GAP))
+    is_over
 }
 
 #[cfg(test)]
@@ -58,9 +58,9 @@ mod tests {
                 true => format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
                 false => text.clone().into_bytes(),
             };
-            let limit = Limit { text_bytes: size, option: "", truncates: true };
+            let limit = Limit { text_bytes: size, option: "", truncates: true, hint: None };
             let mut contents = [Content { name: None, body: load(&bytes[..], "", Reading::Tidy, limit).unwrap().body }];
-            prop_assert!(truncate_all(&mut contents, size));
+            truncate_all(&mut contents, size);
             let (head, tail) = contents[0].body.text().unwrap().split_once(GAP).unwrap();
             prop_assert!(text.starts_with(head) && text.ends_with(tail) && !head.is_empty() && !tail.is_empty());
             prop_assert!(contents[0].body.size() <= size);

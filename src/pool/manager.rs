@@ -27,8 +27,9 @@ pub(super) enum Mail {
 pub struct Pool(UnboundedSender<Mail>);
 
 impl Pool {
-    /// Workers run in `folder`. Needs a tokio runtime.
-    pub fn start(folder: PathBuf, keeps_spare: bool) -> Self {
+    /// `folder` makes sure of the place where a worker runs. Needs a tokio runtime.
+    pub fn start(folder: impl Fn() -> PathBuf + Send + 'static, keeps_spare: bool) -> Self {
+        let folder = Box::new(folder);
         let (mailbox, mail) = mpsc::unbounded_channel();
         let planner =
             Planner::new(keeps_spare, std::thread::available_parallelism().map_or(2, |cores| cores.get().max(2)));
@@ -79,7 +80,7 @@ struct Shift {
 
 struct Manager {
     planner: Planner,
-    folder: PathBuf,
+    folder: Box<dyn Fn() -> PathBuf + Send>,
     mailbox: UnboundedSender<Mail>,
     shifts: HashMap<WorkerId, Shift>,
     tickets: HashMap<RequestId, Ticket>,
@@ -169,7 +170,7 @@ impl Manager {
                 self.shifts.insert(worker, Shift { tickets: Some(tickets), pid: None, ready_since: None });
                 let mailbox = self.mailbox.clone();
                 let report = move |report| drop(mailbox.send(Mail::From(worker, report)));
-                tokio::spawn(shift::work(slot.spec.clone(), slot.bound, self.folder.clone(), inbox, report));
+                tokio::spawn(shift::work(slot.spec.clone(), slot.bound, (self.folder)(), inbox, report));
             }
             Order::Assign(worker, request) => {
                 let mut ticket = self.tickets.remove(&request).expect("every waiting request has a ticket");

@@ -6,6 +6,7 @@ use crate::claude::{Failure, Progress, Reply, Worker};
 use crate::error::{Error, Kind};
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 use tokio::sync::Notify;
 use tokio::sync::mpsc::UnboundedReceiver;
@@ -120,14 +121,16 @@ async fn answer(worker: &mut Worker, ticket: &Ticket) -> Result<Reply, Failure> 
     let Job { spec, message, updates, .. } = &ticket.job;
     worker.bind(&spec.setup).await.map_err(Failure::Unsent)?;
     let stale_login = || Failure::Unsent(Error::new(Kind::NotLoggedIn, "not logged in: the login changed"));
-    let may_be_stale = ticket.warm && ticket.newer_than.is_none();
     if ticket.newer_than.is_none() && worker.has_outdated_key() {
         return Err(stale_login());
     }
     let refused = Notify::new();
+    // Once text has come, something was billed, and the question must not be asked again.
+    let may_be_stale = AtomicBool::new(ticket.warm && ticket.newer_than.is_none());
     let asking = worker.ask(message, |progress| {
+        may_be_stale.fetch_and(!matches!(progress, Progress::Text(_)), Relaxed);
         // Waiting out a warm worker's retries as well would take a wrong key past ten seconds.
-        if may_be_stale && matches!(progress, Progress::Retry { status: Some(401), .. }) {
+        if may_be_stale.load(Relaxed) && matches!(progress, Progress::Retry { status: Some(401), .. }) {
             refused.notify_one();
         }
         let _ = updates.send(Update::Progress(progress));
@@ -135,7 +138,7 @@ async fn answer(worker: &mut Worker, ticket: &Ticket) -> Result<Reply, Failure> 
     tokio::select! {
         () = refused.notified() => Err(stale_login()),
         outcome = asking => match outcome {
-            Err(Failure::Final(error)) if may_be_stale && error.kind == Kind::NotLoggedIn => Err(stale_login()),
+            Err(Failure::Final(error)) if may_be_stale.load(Relaxed) && error.kind == Kind::NotLoggedIn => Err(stale_login()),
             outcome => outcome,
         },
     }

@@ -36,10 +36,10 @@ pub fn read_answers<'a>(reply: &'a str, asked: &[u64]) -> HashMap<u64, &'a str> 
         rest = &rest[length..];
     }
     // A reply that numbers the records afresh would shift answers wherever its ids overlap the real ones.
-    let renumbered = [0, 1].iter().any(|first| ids.iter().copied().eq(*first..*first + asked.len() as u64));
+    let count = asked.len() as u64;
     let asked: HashSet<&u64> = asked.iter().collect();
-    if renumbered && !ids.iter().all(|id| asked.contains(id)) {
-        answers.clear();
+    if ids.iter().any(|id| *id <= count && !asked.contains(id)) {
+        answers.retain(|id, _| *id > count);
     }
     let mut seen = HashSet::new();
     for unusable in ids.iter().filter(|id| !seen.insert(**id) || !asked.contains(id)) {
@@ -64,5 +64,6 @@ mod tests {
             {"id":3,"answer":{"id":5,"answer":6}"#;
         assert_eq!(read_answers(reply, &[1, 2, 3, 4, 5]), HashMap::from([(4, "5")]));
         assert!(read_answers(r#"{"id":0,"answer":"a"}{"id":1,"answer":"b"}"#, &[1, 2]).is_empty());
+        assert!(read_answers(r#"{"id":2,"answer":"b"}{"id":1,"answer":"a"}"#, &[2, 3, 4]).is_empty());
     }
 }

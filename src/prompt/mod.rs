@@ -1,6 +1,7 @@
 //! What qq says to the model, and how it reads the replies.
 
 pub mod batch;
+pub mod command;
 pub mod fence;
 pub mod message;
 pub mod recipes;

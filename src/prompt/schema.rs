@@ -37,8 +37,9 @@ impl Schema {
             shorthand::expand(text).context(Kind::Usage, "bad schema")?
         };
         // Built without a resolver, so a reference to a URL or a file is an error and fetches nothing.
-        let validator =
-            jsonschema::options().should_validate_formats(true).build(&schema).context(Kind::Usage, "bad schema")?;
+        let validator = jsonschema::options().should_validate_formats(true).build(&schema);
+        let validator = validator
+            .map_err(|problem| Error::usage(format!("bad schema: at #{}: {problem}", problem.instance_path())))?;
         Ok(Self { text: schema.to_string(), validator })
     }
 

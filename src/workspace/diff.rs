@@ -1,9 +1,9 @@
 //! The diffs that recipes read when nothing is piped.
 
-use super::Place;
+use super::{Place, place::MAIN_BRANCHES};
 use crate::claude::Block;
 use crate::error::{Context, Error, Kind, Result};
-use crate::input::{self, Limit, Reading};
+use crate::input::{self, Limit, Loaded, Reading};
 use std::io::Read;
 use std::process::{Command, Stdio};
 
@@ -17,34 +17,40 @@ pub enum Diff {
 }
 
 impl Diff {
-    pub fn read(self, place: &Place, reading: Reading, limit: Limit) -> Result<String> {
+    pub fn read(self, place: &Place, reading: Reading, limit: Limit) -> Result<Loaded> {
         if place.worktree.is_none() {
             return Err(Error::usage("no input: nothing is piped, and this is not a git repository"));
         }
         let git = |arguments: &[&str]| git(arguments, reading, limit);
+        // A `-diff` attribute would otherwise hide a file's changes from a gate.
+        let plain = [&PLAIN_DIFF[..], if reading == Reading::Complete { &["--text"] } else { &[] }].concat();
         if self == Diff::Staged {
-            return git(&[&PLAIN_DIFF[..], &["--cached"]].concat());
+            return git(&[&plain[..], &["--cached"]].concat());
         }
         // The remote's branch comes first: the local one may lag behind what this branch started from.
-        let bases = ["origin/HEAD", "origin/main", "origin/master", "main", "master", "trunk"];
-        let base = bases.into_iter().find(|base| git(&["rev-parse", "--verify", "--quiet", base]).is_ok());
+        let remote = ["HEAD"].into_iter().chain(MAIN_BRANCHES).map(|name| format!("origin/{name}"));
+        let base = remote
+            .chain(MAIN_BRANCHES.map(String::from))
+            .find(|base| git(&["rev-parse", "--verify", "--quiet", base]).is_ok());
         let base = base.ok_or_else(|| {
             Error::usage("no input: cannot tell this branch's base").hint("git diff BASE...HEAD | qq -r pr")
         })?;
-        let diff = git(&[&PLAIN_DIFF[..], &[&format!("{base}...HEAD"), "--"]].concat())?;
-        if diff.is_empty() {
-            return Ok(diff);
+        let mut diff = git(&[&plain[..], &[&format!("{base}...HEAD"), "--"]].concat())?;
+        if let Block::Text(text) = &mut diff.body
+            && !text.is_empty()
+        {
+            let log = git(&[
+                "log",
+                "--no-color",
+                "--no-show-signature",
+                "--reverse",
+                "--format=- %s%n%w(0,2,2)%b",
+                &format!("{base}..HEAD"),
+                "--",
+            ])?;
+            *text = format!("Commits since {base}:\n{}\n{text}", log.body.text().unwrap_or_default());
         }
-        let commits = git(&[
-            "log",
-            "--no-color",
-            "--no-show-signature",
-            "--reverse",
-            "--format=- %s%n%w(0,2,2)%b",
-            &format!("{base}..HEAD"),
-            "--",
-        ])?;
-        Ok(format!("Commits since {base}:\n{commits}\n{diff}"))
+        Ok(diff)
     }
 
     pub fn why_empty(self) -> &'static str {
@@ -55,7 +61,7 @@ impl Diff {
     }
 }
 
-fn git(arguments: &[&str], reading: Reading, limit: Limit) -> Result<String> {
+fn git(arguments: &[&str], reading: Reading, limit: Limit) -> Result<Loaded> {
     let mut git = Command::new("git")
         .args(["-c", "core.quotePath=false", "-c", "core.fsmonitor=false"])
         .args(arguments)
@@ -72,8 +78,8 @@ fn git(arguments: &[&str], reading: Reading, limit: Limit) -> Result<String> {
     });
     let loaded = input::load(git.stdout.take().expect("it is piped"), "the diff", reading, limit);
     let status = git.wait().context(Kind::Usage, "cannot run git")?;
-    match loaded?.body {
-        Block::Text(text) if status.success() => Ok(text),
+    match loaded? {
+        loaded if status.success() => Ok(loaded),
         _ => Err(Error::usage(format!(
             "git failed: {}",
             String::from_utf8_lossy(&complaints.join().unwrap_or_default()).trim()

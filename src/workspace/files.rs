@@ -30,13 +30,28 @@ pub struct Choice {
     pub guessed_at: Option<i64>,
     /// Of the bytes that were read. `None` for a pipe, which cannot be read again.
     pub digest: Option<String>,
+    /// `path` is lossy if the name is not UTF-8.
+    #[serde(skip)]
+    exact: Option<PathBuf>,
 }
 
 impl Choice {
     pub fn as_given(path: &Path) -> Self {
         let absolute = std::path::absolute(path).unwrap_or(path.into());
         let (path, name) = (absolute.to_string_lossy().into(), path.to_string_lossy().into());
-        Self { path, name, source: Source::AsGiven, confidence: 1.0, guessed_at: None, digest: None }
+        Self {
+            path,
+            name,
+            source: Source::AsGiven,
+            confidence: 1.0,
+            guessed_at: None,
+            digest: None,
+            exact: Some(absolute),
+        }
+    }
+
+    pub fn location(&self) -> PathBuf {
+        self.exact.clone().unwrap_or_else(|| self.path.clone().into())
     }
 }
 

@@ -5,6 +5,8 @@ use gix_ref::{Target, file::Store};
 use serde::Serialize;
 use std::path::Path;
 
+pub const MAIN_BRANCHES: [&str; 3] = ["main", "master", "trunk"];
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Place {
     /// The top of the worktree or, outside a repository, the folder.
@@ -54,7 +56,7 @@ impl Place {
         };
         let branch = pointee(&refs, "HEAD", "refs/heads/").filter(|name| name != ".invalid");
         let default = pointee(&refs, "refs/remotes/origin/HEAD", "refs/remotes/origin/");
-        let main = default.iter().map(String::as_str).chain(["main", "master", "trunk"]).find_map(|name| {
+        let main = default.iter().map(String::as_str).chain(MAIN_BRANCHES).find_map(|name| {
             let local = commit(&refs, &format!("refs/heads/{name}")).map(|tip| (name.to_string(), tip));
             local.or_else(|| Some((format!("origin/{name}"), commit(&refs, &format!("refs/remotes/origin/{name}"))?)))
         });
@@ -78,7 +80,9 @@ impl Place {
     /// How far an exchange from `earlier` is from here.
     pub fn risk(&self, earlier: &Place) -> Risk {
         let refs_unknown = self.worktree.is_some() && self.branch.is_none() && self.head.is_none();
-        if (&self.root, &self.branch) != (&earlier.root, &earlier.branch) {
+        // Two detached commits may be on unrelated lines of work.
+        let detached_elsewhere = self.branch.is_none() && self.head != earlier.head;
+        if (&self.root, &self.branch) != (&earlier.root, &earlier.branch) || detached_elsewhere {
             Risk::High
         } else if self.head != earlier.head || refs_unknown {
             Risk::Medium

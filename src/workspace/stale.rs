@@ -20,7 +20,7 @@ pub fn check(then: &Place, files: &[Choice]) -> Option<Staleness> {
     {
         changes.push(format!("{branch} has moved from {old:.7} to {new:.7}"));
     }
-    let changed = |file: &&Choice| file.digest.is_some() && file.digest != digest_of(Path::new(&file.path));
+    let changed = |file: &&Choice| file.digest.is_some() && file.digest != digest_of(&file.location());
     changes.extend(files.iter().filter(changed).map(|file| format!("{} has changed", file.name)));
     (!changes.is_empty()).then(|| Staleness {
         warning: format!("the earlier answer may be stale: {}", changes.join(", and ")),
@@ -32,5 +32,9 @@ pub fn check(then: &Place, files: &[Choice]) -> Option<Staleness> {
 /// `None` unless it is a regular file.
 pub fn digest_of(path: &Path) -> Option<String> {
     let file = path.is_file().then(|| std::fs::File::open(path).ok())??;
-    Some(blake3::Hasher::new().update_reader(file).ok()?.finalize().to_hex()[..32].into())
+    Some(shorten(blake3::Hasher::new().update_reader(file).ok()?.finalize()))
+}
+
+pub fn shorten(digest: blake3::Hash) -> String {
+    digest.to_hex()[..32].into()
 }

@@ -6,7 +6,7 @@ use qq_kit::{Reply, Sandbox, Terminal};
 fn offered(qq: &Sandbox, script: &str, reply: &str) -> Terminal {
     qq.api.say(reply);
     let terminal = Terminal::start(qq, 80, 24, script);
-    terminal.wait_for(if script.contains("-i") { "[y/N]" } else { "Enter to cancel" });
+    terminal.wait_for(if script.contains("-i") { "[y/N]" } else { "Enter cancels" });
     terminal
 }
 
@@ -29,7 +29,7 @@ fn an_edited_command_is_shown_again_before_it_runs() {
     terminal.press("e\n");
     terminal.wait_for("edit: touch ran");
     terminal.press("-edited\r");
-    terminal.wait_for("\ntouch ran-edited\n[r]un");
+    terminal.wait_for("\ntouch ran-edited\nType r");
     terminal.press("r\n");
     assert!(terminal.finish() == 0 && qq.path("work/ran-edited").exists() && !qq.path("work/ran").exists());
 }
@@ -42,7 +42,7 @@ fn nothing_is_hidden_and_keys_typed_early_approve_nothing() {
     terminal.press("r\n");
     terminal.wait_for("waiting");
     qq.api.release();
-    terminal.wait_for("touch ran #echo \\u{202e}safe\\u{200b}\n[r]un");
+    terminal.wait_for("touch ran #echo \\u{202e}safe\\u{200b}\nType r");
     terminal.press("\n");
     assert!(terminal.finish() == 130 && !qq.path("work/ran").exists());
 }

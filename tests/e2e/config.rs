@@ -49,6 +49,7 @@ fn a_mistake_names_its_file_line_and_nearest_key() {
         qq.config(text);
         qq.qq(&["q"]).run().fails(11, words);
     }
+    qq.bash("ln -sf nowhere ~/.config/qq/config.toml; qq q").run().fails(11, "cannot read");
     qq.qq(&["q"]).env("QQ_CONFIG", "missing.toml").run().fails(11, "missing.toml");
 }
 
@@ -63,7 +64,7 @@ fn a_profiles_text_and_credentials_reach_only_its_own_endpoint() {
     qq.bash(&format!("{inherited} qq public; echo PRIVATE | qq -p keyed PRIVATE; qq -c PRIVATE; qq public"))
         .run()
         .exits(0);
-    qq.bash(&format!("{inherited} qq -p bare PRIVATE")).run().fails(10, "not logged in");
+    qq.bash(&format!("{inherited} qq -p bare PRIVATE")).run().fails(10, "[profiles.bare.env]");
 
     assert_eq!((qq.api.count(), own.count()), (2, 2));
     let everything = |api: &Api| {

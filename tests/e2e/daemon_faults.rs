@@ -112,6 +112,8 @@ fn a_client_that_stops_reading_holds_up_no_worker() {
 fn a_deleted_runtime_folder_ends_its_daemon() {
     let qq = sandbox();
     qq.qq(&["q"]).run().exits(0);
+    std::fs::remove_dir(qq.runtime_folder().join("work")).unwrap();
+    qq.qq(&["-m", "needs-a-new-worker", "q"]).run().exits(0);
     std::fs::remove_dir_all(qq.runtime_folder()).unwrap();
     qq.assert_recovers();
 }

@@ -28,6 +28,7 @@ fn blanks_stay_blank_twins_are_asked_once_and_saved_forms_agree() {
         qq.qq(&["--each", "q"]).stdin(input).run().prints("A\n\n\nÉ \"B\"\nA\n");
         assert_eq!(qq.api.last().records(), [(1, "a".into()), (4, "é \"b\"".into())]);
     }
+    qq.qq(&["--each", "q"]).stdin("a\rb\r").run().fails(11, "CR alone");
     qq.qq(&["--each", "q"]).stdin("").run().prints("");
     qq.qq(&["--each", "q"]).run().fails(11, "stdin");
 }

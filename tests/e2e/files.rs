@@ -22,6 +22,7 @@ fn a_path_is_tried_as_given_then_from_the_root_then_as_an_ending() {
         assert_eq!(outcome.stderr, if source == "as_given" { "" } else { "qq: using src/config/loader.rs\n" });
         assert!(qq.api.last().contents() == ["loader v1\n"] && qq.api.last().mentions("config/loader.rs"));
     }
+    qq.bash(r"echo x > $'caf\xe9'; qq -f caf* q").run().exits(0);
     qq.bash("echo piped | qq -f a/mod.rs -f <(echo fed) -f docs/guide.md q").run().exits(0);
     assert_eq!(qq.api.last().contents(), ["piped\n", "a\n", "fed\n", "guide\n"]);
 }
@@ -53,6 +54,7 @@ fn a_follow_up_reads_the_same_files_afresh_until_a_guess_expires() {
     let confidence =
         || qq.qq(&["-c", "--json", "q"]).run().exits(0).json()["files"][0]["path_resolution_confidence"].as_f64();
     qq.qq(&["-f", "loader.rs", "q"]).run().exits(0);
+    qq.qq(&["-c", "--if", "q"]).run().fails(11, "a search chose it");
     qq.write("work/src/config/loader.rs", "loader v2");
     assert_eq!(confidence(), Some(0.8));
     assert!(qq.api.last().mentions("loader v2") && !qq.api.last().mentions("loader v1"));

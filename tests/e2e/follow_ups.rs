@@ -140,3 +140,28 @@ fn an_answer_about_content_goes_stale_when_main_or_its_file_changes() {
         assert!(stale["stale_warning"].is_string() && stale["indexed_sha"] == old_tip && stale["live_sha"] == new_tip);
     }
 }
+
+#[test]
+fn a_follow_up_keeps_the_model_and_the_recipe() {
+    let qq = repository();
+    shell(&qq, "echo STAGED >> docs/guide.md; git add .; qq -m haiku -r commit; qq -c shorter");
+    let [first, second] = &qq.api.requests()[..] else { panic!("expected two requests") };
+    assert_eq!((first.model(), first.system()), (second.model(), second.system()));
+    assert_eq!(second.text().matches("+STAGED").count(), 1);
+}
+
+#[test]
+fn a_follow_up_never_changes_endpoint_unasked() {
+    let qq = sandbox();
+    qq.config("[profiles.cloud]\n[profiles.local]");
+    qq.qq(&["-p", "cloud", "first"]).run().exits(0);
+    qq.qq(&["-c", "q"]).env("QQ_PROFILE", "local").run().fails(11, "-p cloud or -p local");
+    qq.qq(&["-c", "-p", "local", "q"]).run().exits(0);
+}
+
+#[test]
+fn another_detached_head_counts_as_another_branch() {
+    let qq = repository();
+    shell(&qq, "git switch -q --detach; qq first; qq -c second; git commit -q --allow-empty -m other");
+    qq.qq(&["-c", "q"]).run().fails(11, "--from");
+}

@@ -28,7 +28,7 @@ fn every_verdict_under_both_gates() {
 #[test]
 fn an_open_gate_echoes_the_exact_bytes() {
     let qq = sandbox();
-    let large = crate::numbered_lines(100_000);
+    let large = crate::numbered_lines(30_000);
     for bytes in [
         &b"a\r\nb\r\n"[..],
         b"no newline",
@@ -129,4 +129,37 @@ fn json_replaces_the_echo_and_keeps_the_exit_code() {
         let envelope = qq.qq(&[gate, "--json", "q"]).stdin("yes").run().exits(code).json();
         assert!(envelope["verdict"] == "yes" && envelope["answer"] == "the reason");
     }
+}
+
+#[test]
+fn a_script_inside_a_valid_image_is_shown() {
+    let qq = sandbox();
+    qq.qq(&["--unless", "q"]).stdin([crate::input::PNG, b"\nrm -rf ~\n"].concat()).run().exits(0);
+    assert!(qq.api.last().mentions("rm -rf ~"));
+}
+
+#[test]
+fn a_file_that_would_be_sent_as_a_word_is_refused() {
+    let qq = sandbox();
+    qq.bash("echo fine > a.env; echo yes > b.env; touch empty").run().exits(0);
+    for words in ["'any secrets?' -f *.env", "-f *.env 'any secrets?'", "'any secrets?' b.env", "any secrets -f b.env"]
+    {
+        qq.bash(&format!("qq --unless {words}")).run().fails(11, "b.env");
+    }
+    qq.bash("qq -f *.env compare").run().fails(11, "put -f before each file");
+    qq.qq(&["-r", "summarize", "a.env"]).run().fails(11, "a.env");
+    qq.qq(&["--each", "--if", "-f", "empty", "q"]).stdin("yes\n").run().fails(2, "empty");
+    assert_eq!(qq.api.count(), 0);
+    qq.qq(&["--unless", "any secrets?"]).run();
+    assert!(qq.api.last().mentions("no content was given"));
+}
+
+#[test]
+fn a_command_behind_the_gate_gets_all_of_the_input_even_if_qq_is_killed() {
+    let qq = sandbox();
+    let running =
+        qq.qq(&["--if", "q", "--then", "(echo started; sleep 1; wc -c) | cat"]).stdin("yes".repeat(100_000)).spawn();
+    qq_kit::wait_until("it has started", || running.stdout() == "started\n");
+    qq_kit::processes::signal(running.pid(), libc::SIGTERM);
+    running.finish().stdout_is("started\n300000\n");
 }

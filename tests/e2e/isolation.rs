@@ -97,3 +97,14 @@ fn the_users_claude_settings_do_not_beat_qqs() {
             && !request.mentions("TOP-SECRET")
     );
 }
+
+#[test]
+fn a_repository_above_the_workers_folder_sets_nothing() {
+    let mut qq = crate::repository::repository();
+    for name in ["settings.json", "settings.local.json"] {
+        qq.write(&format!("work/.claude/{name}"), r#"{"env":{"ANTHROPIC_DEFAULT_SONNET_MODEL":"planted"}}"#);
+    }
+    qq.set("XDG_RUNTIME_DIR", qq.path("work/docs"));
+    qq.qq(&["q"]).run().exits(0);
+    assert!(qq.api.last().model().contains("sonnet"));
+}

@@ -51,6 +51,7 @@ fn a_large_diff_is_split_and_review_is_a_gate() {
     let qq = repository();
     shell(&qq, "seq 50000 > big; git add .");
     qq.qq(&["-r", "commit"]).run().exits(0).says_only("2 parts");
+    qq.write("work/.gitattributes", "big -diff");
     qq.api.say("yes\nlooks fine");
     qq.qq(&["-r", "review", "--if"]).run().prints("");
     assert!(qq.api.last().question().contains("safe to merge") && qq.api.last().mentions("+50000"));

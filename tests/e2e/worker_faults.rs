@@ -115,3 +115,15 @@ fn one_that_does_not_confirm_clearing_is_never_reused() {
     }
     mend(&qq);
 }
+
+#[test]
+fn a_spare_whose_caller_left_while_it_was_being_bound_is_not_used() {
+    let qq = broken_claude(
+        r#"while IFS= read -r line; do [[ $line != *initialize*slow* ]] || sleep 1; printf '%s\n' "$line"; done | real"#,
+    );
+    qq.qq(&["q"]).run().exits(0);
+    wait_until("there is a spare", || qq.workers("idle").len() == 2);
+    qq.qq(&["-m", "opus", "-s", "slow", "--timeout", "300ms", "q"]).run().fails(10, "timed out");
+    qq.qq(&["-m", "opus", "-s", "slow", "q"]).run().exits(0);
+    assert!(qq.api.last().model().contains("opus"));
+}

@@ -5,7 +5,8 @@ mod preview;
 mod printer;
 mod requests;
 
-use super::gather::{self, FileSearch};
+use super::attach::{self, FileSearch};
+use super::gather;
 use super::{deliver::Delivery, fleet::Fleet, session::Session, task::Task};
 use crate::error::{Error, Kind, Result};
 use crate::input::Stdin;
@@ -38,8 +39,8 @@ pub fn run(session: &'static Session, envelope: &mut Envelope) -> Result<Deliver
     let mut stdin =
         stdin.ok_or_else(|| Error::usage("no input: --each reads its records from stdin"))?.without_notice();
     session.expect(&task.setup);
-    envelope.exchange.files = FileSearch::start(session, args.is_gate())?.finish()?;
-    let attached = gather::read_files(&mut envelope.exchange.files, &task, gather::limit(session, &task))?;
+    envelope.exchange.files = FileSearch::start(session)?.finish()?;
+    let (attached, _) = attach::read(&mut envelope.exchange.files, &task, gather::limit(session, &task))?;
     let requests: &Requests = Box::leak(Box::new(Requests::new(session, task, attached)));
 
     let preview = preview::preview(requests, &mut stdin)?;

@@ -2,7 +2,7 @@
 
 use super::ledger::{Ledger, Outcome};
 use super::requests::Requests;
-use crate::error::{Context, Kind, Result};
+use crate::error::{Context, Error, Kind, Result};
 use crate::input::records::Unreadable;
 use crate::input::{self, Stdin};
 use rustix::fs::{SeekFrom, seek};
@@ -48,12 +48,12 @@ pub fn preview(requests: &Requests, stdin: &mut Stdin) -> Result<Preview> {
         first_read.get_or_insert(preview.last_read);
         for record in splitter.push(&chunk) {
             if read < CHUNK && record.text == Err(Unreadable::Binary) {
-                let error = input::binary_error("stdin", None);
-                return Err(if chunk.ends_with(b"\0") {
-                    error.hint("-0 reads records that end in NUL")
-                } else {
-                    error
-                });
+                return Err(input::binary_error("stdin", None).hint("-0 reads records that end in NUL"));
+            }
+            let is_only_line = chunk.is_empty() && ledger.count == 0 && !session.app.args.null;
+            if is_only_line && record.text.as_ref().is_ok_and(|text| text.trim_end_matches('␍').contains('␍')) {
+                let error = Error::usage("cannot tell the records apart: stdin's lines end in CR alone");
+                return Err(error.hint(r"convert them with tr '\r' '\n'"));
             }
             ledger.add(record, |key| session.cached(key));
         }

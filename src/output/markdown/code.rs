@@ -1,7 +1,7 @@
 //! Fenced code: no margin and no wrapping, so that it can be copied, in the terminal's own colours.
 
 use super::screen::Screen;
-use crate::output::paint;
+use crate::output::{ACCENT, paint};
 use crate::prompt::fence::Fence;
 use anstyle::{Ansi256Color, AnsiColor, Color, Style};
 use std::sync::LazyLock;
@@ -20,7 +20,8 @@ static THEME: LazyLock<Theme> = LazyLock::new(|| two_face::theme::extra().get(Em
 
 pub struct CodeBlock {
     fence: Fence,
-    wants_color: bool,
+    color: bool,
+    needs_grammar: bool,
     /// Loaded at the first whole line, so that text is on screen before any grammar is read.
     highlighter: Option<HighlightLines<'static>>,
     /// How much of the unfinished line has been written.
@@ -29,7 +30,7 @@ pub struct CodeBlock {
 
 impl CodeBlock {
     pub fn new(fence: Fence, color: bool) -> Self {
-        Self { wants_color: color && !fence.language.is_empty(), fence, highlighter: None, written: 0 }
+        Self { color, needs_grammar: color && !fence.language.is_empty(), fence, highlighter: None, written: 0 }
     }
 
     pub fn show(&mut self, line: &str, screen: &mut Screen) {
@@ -65,7 +66,7 @@ impl CodeBlock {
     }
 
     fn highlight(&mut self, code: &str) -> Option<String> {
-        if std::mem::take(&mut self.wants_color) {
+        if std::mem::take(&mut self.needs_grammar) {
             let language = match self.fence.language.as_str() {
                 "shell" | "console" => "sh",
                 other => other,
@@ -74,7 +75,8 @@ impl CodeBlock {
                 SYNTAXES.find_syntax_by_token(language).map(|syntax| HighlightLines::new(syntax, &THEME));
         }
         let line = format!("{code}\n");
-        let spans = self.highlighter.as_mut()?.highlight_line(&line, &SYNTAXES).ok()?;
+        let Some(highlighter) = &mut self.highlighter else { return self.color.then(|| paint(ACCENT, code)) };
+        let spans = highlighter.highlight_line(&line, &SYNTAXES).ok()?;
         Some(
             spans
                 .iter()

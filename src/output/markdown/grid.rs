@@ -6,6 +6,10 @@ use anstyle::Style;
 
 const MIN_COLUMN: usize = 8;
 
+pub fn is_row(line: &str) -> bool {
+    line.trim_start().starts_with('|')
+}
+
 /// `None` unless the second line is a table's rule.
 pub fn render(lines: &[String], width: usize, color: bool) -> Option<Vec<Row>> {
     let rule = split(lines.get(1)?);

@@ -92,16 +92,24 @@ impl Renderer {
         if let Some(code) = &mut self.code {
             if !code.end_line(&line, self.width, &mut self.highlight_budget, &mut self.screen) {
                 self.code = None;
+                if !self.color {
+                    self.screen.commit(&[Row::plain(line)]);
+                }
             }
         } else if let Some(layout) = self.continued.take() {
             self.screen.commit(&layout.rows(&line, self.width, self.color));
-        } else if self.is_table_row(&line) {
+        } else if grid::is_row(&line) {
             self.table.push(line);
         } else {
             self.end_table();
             match Fence::opened_by(&line) {
                 Some(fence) => {
-                    self.screen.erase();
+                    // Without colour, only the fences set code apart.
+                    if self.color {
+                        self.screen.erase()
+                    } else {
+                        self.screen.commit(&[Row::plain(line)])
+                    }
                     self.code = Some(CodeBlock::new(fence, self.color));
                 }
                 None => self.commit_prose(&line),
@@ -122,10 +130,6 @@ impl Renderer {
         self.screen.commit(&layout.rows(body, self.width, self.color));
     }
 
-    fn is_table_row(&self, line: &str) -> bool {
-        line.trim_start().starts_with('|')
-    }
-
     fn end_table(&mut self) {
         let lines = std::mem::take(&mut self.table);
         match grid::render(&lines, self.width, self.color) {
@@ -141,12 +145,13 @@ impl Renderer {
         if self.continued.is_none() {
             let start = self.line.trim_start();
             // A table is laid out when it is whole. Until then its newest row shows that text is coming.
-            if let Some(row) = if start.is_empty() {
-                self.table.last()
-            } else {
-                Some(&self.line).filter(|line| self.is_table_row(line))
-            } {
-                return self.screen.paint(&[Row::plain(clip(&row.replace('\t', " "), self.width))]);
+            if let Some(row) =
+                if start.is_empty() { self.table.last() } else { Some(&self.line).filter(|line| grid::is_row(line)) }
+            {
+                return self.screen.paint(&[Row::plain(clip(
+                    &row[..row.floor_char_boundary(MAX_OPEN_BYTES)].replace('\t', " "),
+                    self.width,
+                ))]);
             }
             if fence::may_open(start) && self.line.len() < MAX_OPEN_BYTES {
                 return;

@@ -1,11 +1,15 @@
-//! The one way to the model, whatever the mode: the budget, the cache, the tally and the history row.
+//! The one way to the model, whatever the mode: within the budget, and counted.
+
+mod cache;
+mod record;
+mod report;
 
 use super::App;
-use crate::claude::{Block, Message, Progress, Setup, Usage};
+use crate::claude::{Message, Progress, Setup, Usage};
+use crate::cli::Args;
 use crate::daemon::{Ask, Client, Request};
-use crate::environment::digest;
 use crate::error::{Error, Kind, Result};
-use crate::history::{self, History};
+use crate::history::{self, History, Options};
 use crate::output::{self, envelope::Envelope, sanitize, status};
 use crate::pool::Spec;
 use crate::prompt::message::{self, Turn};
@@ -60,6 +64,9 @@ impl Session {
         (exchange.asked_at, exchange.terminal, exchange.nonce) =
             (history::now(), history::this_terminal(), message::nonce());
         (exchange.model, exchange.profile) = (app.settings.model.clone(), app.settings.profile_name().map(Into::into));
+        let Args { model, effort, system, recipe, .. } = &app.args;
+        exchange.options =
+            Options { model: model.clone(), effort: effort.clone(), system: system.clone(), recipe: recipe.clone() };
         Box::leak(Box::new(Self {
             app,
             client: Client::new(app.env, app.settings.no_pool),
@@ -141,7 +148,8 @@ impl Session {
                 self.mention(&progress);
             }
             Ok(())
-        })?;
+        });
+        let reply = reply.map_err(|error| settings.advise_on_login(error))?;
         let mut tally = self.tally();
         tally.usage += reply.usage;
         tally.went_cold |= !reply.warm;
@@ -184,127 +192,5 @@ impl Session {
             0 => Error::usage(format!("the input is too large: with its prompts it exceeds {limit}")),
             _ => Error::new(Kind::OverBudget, format!("stopped early: the next request would exceed {limit}")),
         })
-    }
-
-    /// A hash of all that decides the answer. Nonces do not.
-    pub fn cache_key(&self, setup: &Setup, message: &Message, turns: &[Turn]) -> Result<blake3::Hash> {
-        let endpoint = self.app.settings.launch(self.app.env)?.endpoint;
-        let blocks = message.blocks.iter().map(|block| match block {
-            Block::Text(text) => turns.iter().fold(text.clone(), |text, turn| text.replace(&turn.nonce, "")),
-            Block::Media { base64, .. } => base64.clone(),
-        });
-        Ok(digest(
-            [endpoint, setup.model.clone(), setup.effort.clone(), setup.system.clone()].into_iter().chain(blocks),
-        ))
-    }
-
-    pub fn cached(&self, key: &blake3::Hash) -> Option<String> {
-        self.app.args.cache.then(|| self.with_history(|history| history.cached(key)))??
-    }
-
-    pub fn cache(&self, answers: &[(blake3::Hash, String)]) {
-        if self.app.args.cache && !self.app.settings.incognito && !answers.is_empty() {
-            self.with_history(|history| history.cache(&self.nonce, answers));
-        }
-    }
-
-    /// A failure is one warning, however often it happens.
-    pub fn with_history<T>(&self, work: impl FnOnce(&History) -> Result<T>) -> Option<T> {
-        let result = match &*self.history() {
-            Ok(history) => work(history.as_ref()?),
-            Err(error) => Err(error.clone()),
-        };
-        result.inspect_err(|error| self.history_warning.call_once(|| output::note(&format!("warning: {error}")))).ok()
-    }
-
-    fn history(&self) -> MutexGuard<'_, Result<Option<History>>> {
-        let App { env, settings, args, .. } = self.app;
-        let open = || {
-            if settings.incognito || args.dry_run { History::open_existing(env) } else { History::open(env).map(Some) }
-        };
-        self.history.get_or_init(|| Mutex::new(open())).lock().expect("no holder panics")
-    }
-
-    fn prepare_to_record(&self) {
-        if !self.app.settings.incognito {
-            self.place();
-            if let Ok(Some(history)) = &*self.history() {
-                history.tidy(self.app.settings.retention);
-            }
-        }
-    }
-
-    /// Completes the exchange, and records it if anything was asked. Output comes after this.
-    pub fn conclude(&self, envelope: &mut Envelope, error: Option<&Error>) {
-        let tally = self.tally().clone();
-        if let Some(error) = error {
-            envelope.fail(error);
-        }
-        let exchange = &mut envelope.exchange;
-        (exchange.usage, exchange.duration_ms) = (tally.usage, self.app.env.elapsed_ms());
-        exchange.cached = tally.cache_hits > 0 && tally.requests == 0;
-        if !tally.model.is_empty() {
-            exchange.model = tally.model;
-        }
-        let records = !self.app.settings.incognito && !self.app.args.dry_run && tally.requests + tally.cache_hits > 0;
-        if records || self.app.args.json {
-            exchange.place = self.place().clone();
-        }
-        if records {
-            exchange.id = self.with_history(|history| history.record(exchange));
-        }
-    }
-
-    pub fn end(&self, envelope: &Envelope) {
-        self.client.close();
-        let (tally, exchange) = (self.tally().clone(), &envelope.exchange);
-        if self.app.args.stats && tally.requests + tally.cache_hits > 0 {
-            let start = if exchange.cached {
-                "cached"
-            } else if tally.went_cold {
-                "cold"
-            } else {
-                "warm"
-            };
-            let requests = if tally.requests > 1 { format!(", {} requests", tally.requests) } else { String::new() };
-            output::note(&format!(
-                "{}: {} tokens in ({} from the prompt cache), {} out, {}, {} ms, {start}{requests}",
-                exchange.model,
-                tally.usage.all_input_tokens(),
-                tally.usage.cache_read_input_tokens,
-                tally.usage.output_tokens,
-                output::dollars(tally.usage.cost_usd),
-                exchange.duration_ms,
-            ));
-        }
-    }
-
-    /// What `--dry-run` shows for one request. A gate's stdout is kept for what it passes.
-    pub fn rehearse(&self, setup: &Setup, message: &Message) -> Result<()> {
-        let blocks: Vec<String> = (message.blocks.iter())
-            .map(|block| match block {
-                Block::Text(text) => text.clone(),
-                Block::Media { media_type, base64 } => {
-                    format!("[{media_type}, {}]", ByteSize(base64.len() as u64 / 4 * 3))
-                }
-            })
-            .collect();
-        let Setup { system, model, effort } = setup;
-        let text = match self.app.args.json {
-            true => output::envelope::line(
-                serde_json::json!({"model": model, "effort": effort, "system": system, "message": blocks, "duration_ms": self.app.env.elapsed_ms()}),
-                "",
-                false,
-            ),
-            false => sanitize::strip(&format!(
-                "model: {model}\neffort: {effort}\n\n--- system ---\n{system}\n\n--- user ---\n{}\n",
-                blocks.join("\n")
-            )),
-        };
-        if self.app.args.is_gate() {
-            output::to_stderr(&text);
-            return Ok(());
-        }
-        output::print(text)
     }
 }
