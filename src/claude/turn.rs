@@ -44,6 +44,9 @@ impl Turn {
             ("user", _) if event["isReplay"] == true && self.unconfirmed_media > 0 => {
                 return self.confirm_media(&event["message"]["content"]).err().map(Err);
             }
+            ("assistant", _) if event["supersedes"][0].is_string() && self.message_start > 0 => {
+                return Some(Err(incomplete("Claude Code withdrew a part of it")));
+            }
             ("assistant", _) => self.take_blocks(&event["message"], report),
             ("user", _) if event["isSynthetic"] == true => self.continued = true,
             ("rate_limit_event", _) => self.limit_reached = event["rate_limit_info"]["status"] == "rejected",

@@ -9,6 +9,7 @@ pub const FORCED: [(&str, &str); 8] = [
     // The default of 10 hides a wrong key for three minutes.
     ("CLAUDE_CODE_MAX_RETRIES", "3"),
     ("CLAUDE_CODE_RETRY_WATCHDOG", "0"),
+    // This only saves a request: `Turn` fails on a fallback either way.
     ("CLAUDE_CODE_NO_MODEL_FALLBACK", "1"),
     // It would beat --effort.
     ("CLAUDE_CODE_EFFORT_LEVEL", ""),

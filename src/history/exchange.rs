@@ -67,6 +67,7 @@ impl Exchange {
         let options =
             Options { system: self.options.system.as_deref().map(|text| mask(text).into()), ..self.options.clone() };
         let columns: &[(&str, &dyn ToSql)] = &[
+            ("id", &self.id),
             ("asked_at", &self.asked_at),
             ("mode", &self.mode),
             ("model", &self.model),
@@ -101,7 +102,11 @@ impl Exchange {
             ("input", &self.input.as_deref().map(mask)),
         ];
         let (names, values): (Vec<&str>, Vec<&dyn ToSql>) = columns.iter().copied().unzip();
-        let sql = format!("INSERT INTO exchanges ({}) VALUES ({})", names.join(","), vec!["?"; names.len()].join(","));
+        let sql = format!(
+            "INSERT OR REPLACE INTO exchanges ({}) VALUES ({})",
+            names.join(","),
+            vec!["?"; names.len()].join(",")
+        );
         action(&mut *db.prepare_cached(&sql)?, &values)
     }
 

@@ -58,6 +58,7 @@ impl History {
         Self::path(env)?.exists().then(|| Self::open(env)).transpose()
     }
 
+    /// Recording an exchange again brings its row up to date.
     pub fn record(&self, exchange: &Exchange) -> Result<i64> {
         self.attempt(|| exchange.with_insert(&self.db, |insert, values| insert.insert(values)))
     }

@@ -213,3 +213,16 @@ fn a_terminal_gets_a_progress_bar_that_goes_away() {
     qq.api.release();
     assert_eq!((terminal.finish(), terminal.text()), (0, String::new()));
 }
+
+#[test]
+fn an_interrupted_stream_still_has_its_row() {
+    let qq = sandbox();
+    let mut running = qq.qq(&["--each", "q"]).open_stdin().spawn();
+    for (line, row) in [("a\n", "1 records so far\n"), ("b\n", "2 records so far\n")] {
+        running.feed(line);
+        wait_until("the row is up to date", || qq.qq(&["--history"]).run().stdout.ends_with(row));
+    }
+    running.signal(libc::SIGINT);
+    running.finish();
+    assert!(qq.qq(&["--history", "--json"]).run().json()["usage"]["cost_usd"].as_f64() > Some(0.0));
+}

@@ -48,12 +48,22 @@ pub fn run(session: &'static Session, envelope: &mut Envelope) -> Result<Deliver
         return Ok(Delivery::Rehearsed);
     }
     let mut printer = Printer::new(requests, preview.records);
-    pump(requests, stdin, preview, &mut printer)?;
+    // A live stream usually ends by a signal, so its row is kept up to date as it goes.
+    pump(requests, stdin, preview, &mut printer, |printer| {
+        envelope.exchange.answer = format!("{} so far", printer.summary());
+        session.conclude(envelope, None);
+    })?;
     envelope.exchange.answer = printer.summary();
     Ok(Delivery::Done(printer.exit()))
 }
 
-fn pump(requests: &'static Requests, stdin: Stdin, preview: Preview, printer: &mut Printer) -> Result<()> {
+fn pump(
+    requests: &'static Requests,
+    stdin: Stdin,
+    preview: Preview,
+    printer: &mut Printer,
+    mut note_progress: impl FnMut(&Printer),
+) -> Result<()> {
     let (session, settings) = (requests.session, &requests.session.app.settings);
     let (sender, events) = channel();
     let read_on = start_reader(stdin, preview, sender.clone());
@@ -66,7 +76,7 @@ fn pump(requests: &'static Requests, stdin: Stdin, preview: Preview, printer: &m
     );
     let (mut splitter, mut ledger) = (requests.splitter(), requests.ledger()?);
     let (mut in_flight, mut failures, mut since_record) = (0, 0, 0);
-    let (mut is_reading, mut input_ended) = (false, false);
+    let (mut is_reading, mut input_ended, mut got_reply) = (false, false, false);
     let (mut last_input, mut held_since) = (Instant::now(), None);
     // Set when nothing more may be sent, though what is in flight is still wanted.
     let mut stopping: Option<Error> = None;
@@ -83,6 +93,9 @@ fn pump(requests: &'static Requests, stdin: Stdin, preview: Preview, printer: &m
             let Some(batch) = ledger.next_batch(flush) else { break };
             fleet.submit(batch);
             (in_flight, held_since) = (in_flight + 1, None);
+        }
+        if std::mem::take(&mut got_reply) {
+            note_progress(printer);
         }
         if let Some(error) = stopping.take_if(|_| in_flight == 0) {
             return Err(error);
@@ -108,7 +121,7 @@ fn pump(requests: &'static Requests, stdin: Stdin, preview: Preview, printer: &m
                     .filter(|_| since_record > settings.max_total));
             }
             Ok(Event::Reply(batch, reply)) => {
-                in_flight -= 1;
+                (in_flight, got_reply) = (in_flight - 1, true);
                 failures =
                     if reply.as_ref().is_err_and(|error| !matches!(error.kind, Kind::Incomplete | Kind::OverBudget)) {
                         failures + 1

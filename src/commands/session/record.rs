@@ -51,7 +51,7 @@ impl Session {
             exchange.place = self.place().clone();
         }
         if records {
-            exchange.id = self.with_history(|history| history.record(exchange));
+            exchange.id = self.with_history(|history| history.record(exchange)).or(exchange.id);
         }
     }
 }
