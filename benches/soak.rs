@@ -39,9 +39,11 @@ fn main() {
         start.elapsed().as_secs_f64()
     );
     println!("{worker_kills} workers and {daemon_kills} daemons killed; no crossed answer, no hang, no orphan");
-    let (early, late) = (memory[memory.len() / 4], memory[memory.len() - 1]);
-    println!("the last daemon's resident memory: {early:.1} MB early, {late:.1} MB at the end");
-    assert!(late < early + 2.0 && failed <= worker_kills + daemon_kills * CLIENTS as usize);
+    let series = [1, 2, 3, 4, 5, 6].map(|sixth| memory[memory.len() * sixth / 6 - 1]);
+    println!("the last daemon's resident memory through its life: {series:.1?} MB");
+    // It grows until the room for follow-ups is full, before halfway.
+    assert!(series[5] < series[3] + 0.5, "memory keeps growing");
+    assert!(failed <= worker_kills + daemon_kills * CLIENTS as usize, "more failed than the kills explain");
 }
 
 fn client(qq: &Sandbox, counts: &Counts, mut random: StdRng) {

@@ -4,10 +4,12 @@ use super::{Launch, Setup, failure, variables::FORCED};
 use crate::error::{Context, Error, Kind, Result};
 use crate::frames::{self, FrameReader};
 use crate::signals::Tether;
+use regex::bytes::{Captures, Regex};
 use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::{Value, json};
 use std::path::Path;
 use std::process::Stdio;
+use std::sync::LazyLock;
 use std::time::Duration;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
@@ -118,15 +120,10 @@ impl Process {
 /// JavaScript can emit half a surrogate pair, which serde refuses. Dropping such a line would
 /// drop answer text or a result, so the half becomes U+FFFD.
 pub fn parse_event(line: &[u8]) -> serde_json::Result<Value> {
-    serde_json::from_slice(line).or_else(|error| {
-        if memchr::memmem::find(line, br"\ud").is_none() {
-            return Err(error);
-        }
-        let escapes = regex::bytes::Regex::new(r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..").expect("it is valid");
-        serde_json::from_slice(&escapes.replace_all(line, |found: &regex::bytes::Captures| {
-            found.get(1).map_or(&br"\ufffd"[..], |whole| whole.as_bytes()).to_vec()
-        }))
-    })
+    static ESCAPES: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..").expect("it is valid"));
+    let mend = |found: &Captures| found.get(1).map_or(&br"\ufffd"[..], |whole| whole.as_bytes()).to_vec();
+    serde_json::from_slice(line).or_else(|_| serde_json::from_slice(&ESCAPES.replace_all(line, mend)))
 }
 
 fn signal_group(pid: u32, signal: Signal) {

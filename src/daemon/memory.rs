@@ -3,7 +3,9 @@
 use crate::claude::Block;
 use std::collections::VecDeque;
 
-const MAX_BYTES: usize = 4 << 20;
+const MAX_BYTES: usize = 2 << 20;
+/// The newest entry may be larger than the rest together, so that a screenshot can be followed up on.
+const MAX_ENTRY: usize = 8 << 20;
 const MAX_ENTRIES: usize = 256;
 
 /// Least recently used first.
@@ -12,12 +14,13 @@ pub struct Memory(VecDeque<(String, Block)>);
 
 impl Memory {
     pub fn remember(&mut self, key: String, content: Block) {
-        if content.size() > MAX_BYTES {
+        if content.size() > MAX_ENTRY {
             return;
         }
         self.0.push_back((key, content));
-        while self.0.len() > MAX_ENTRIES || self.0.iter().map(|(_, content)| content.size()).sum::<usize>() > MAX_BYTES
-        {
+        let size =
+            |entries: &VecDeque<(String, Block)>| entries.iter().map(|(_, content)| content.size()).sum::<usize>();
+        while self.0.len() > MAX_ENTRIES || (self.0.len() > 1 && size(&self.0) > MAX_BYTES) {
             self.0.pop_front();
         }
     }
