@@ -61,10 +61,8 @@ fn no_question_sees_anothers_text_even_after_a_cancelled_one() {
         qq.qq(&[&format!("marker-{number}")]).run().exits(0);
         assert_eq!(qq.api.last().body.to_string().matches("marker-").count(), 1);
     }
-    assert!(
-        qq.workers("idle").iter().chain(&qq.workers("clearing")).any(|worker| worker["calls"] == 5),
-        "the worker is reused"
-    );
+    qq.settle();
+    assert!(qq.workers("idle").iter().any(|worker| worker["calls"] == 5), "the worker is reused");
 }
 
 #[test]

@@ -16,7 +16,9 @@ fn a_worker_is_reused_and_replaced_after_25_questions() {
         );
     }
     // The 25th question retires a worker before it can be seen idle again.
-    assert_eq!(most_calls.into_values().filter(|calls| *calls > 0).collect::<Vec<_>>(), [24, 24, 5]);
+    let mut calls: Vec<u64> = most_calls.into_values().filter(|calls| *calls > 0).collect();
+    calls.sort();
+    assert_eq!(calls, [5, 24, 24]);
 }
 
 #[test]
