@@ -84,6 +84,8 @@ pub fn text_size(contents: &[Content]) -> usize {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Progress {
+    /// The pool has the request, so the caller has nothing more to do until the model replies.
+    Accepted,
     Queued,
     /// More of the answer.
     Text(String),

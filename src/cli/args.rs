@@ -34,7 +34,7 @@ Settings:
   QQ_POOL_IDLE      how long the idle pool stays (30m)";
 
 /// The options as they were typed. `super::modes` says which of them go together.
-#[derive(Parser)]
+#[derive(Debug, Default, Parser)]
 #[command(
     name = "qq",
     version,
@@ -274,8 +274,14 @@ pub struct Args {
     pub list: Option<Names>,
 }
 
+impl Args {
+    pub fn of_question(question: Vec<String>) -> Self {
+        Self { question, ..Self::default() }
+    }
+}
+
 /// What `--forget` names.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Erasure {
     All,
     Id(i64),
@@ -290,14 +296,14 @@ impl Erasure {
     }
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, Debug, ValueEnum)]
 pub enum PoolAction {
     Status,
     Start,
     Stop,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, Debug, ValueEnum)]
 pub enum CompletionShell {
     Bash,
     Zsh,
@@ -309,14 +315,14 @@ pub enum CompletionShell {
     Nushell,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, Debug, ValueEnum)]
 pub enum InitShell {
     Bash,
     Zsh,
     Fish,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, Debug, ValueEnum)]
 pub enum Names {
     Recipes,
     Profiles,

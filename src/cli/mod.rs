@@ -17,9 +17,34 @@ use clap::error::ErrorKind;
 use clap::{CommandFactory, FromArgMatches};
 use std::ffi::OsString;
 
-pub fn parse(argv: &[OsString]) -> Result<Invocation> {
+/// Arguments that qq cannot act on.
+#[derive(Debug)]
+pub struct Refusal {
+    pub error: Error,
+    /// The caller expects an envelope, even for this.
+    pub wants_json: bool,
+}
+
+pub fn parse(argv: &[OsString]) -> std::result::Result<Invocation, Refusal> {
+    let arguments = argv.get(1..).unwrap_or_default();
+    let has_dashes = arguments.iter().any(|argument| argument.as_encoded_bytes().starts_with(b"-"));
+    let parsed = if has_dashes { with_options(arguments) } else { without_options(arguments) };
+    parsed.map_err(|error| {
+        let mut before_escape = arguments.iter().take_while(|argument| *argument != "--");
+        Refusal { error, wants_json: before_escape.any(|argument| argument == "--json") }
+    })
+}
+
+/// The commonest call. Defining the options would be the largest part of its start.
+fn without_options(arguments: &[OsString]) -> Result<Invocation> {
+    let line = words::sort(&clap::Command::new("qq"), arguments)?;
+    let args = Args::of_question(line.question());
+    Invocation::from_args(args, line.paths)
+}
+
+fn with_options(arguments: &[OsString]) -> Result<Invocation> {
     let mut definition = Args::command().mut_args(modes::allow_repeat_if_harmless);
-    let line = words::sort(&definition, argv.get(1..).unwrap_or_default())?;
+    let line = words::sort(&definition, arguments)?;
     let matches = match definition.try_get_matches_from_mut(line.for_clap()) {
         Ok(matches) => matches,
         Err(shown) if matches!(shown.kind(), ErrorKind::DisplayHelp | ErrorKind::DisplayVersion) => {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 fn parsed(words: &[&str]) -> Result<Invocation> {
     let argv: Vec<OsString> = ["qq"].iter().chain(words).map(Into::into).collect();
-    parse(&argv)
+    parse(&argv).map_err(|refusal| refusal.error)
 }
 
 fn asking(words: &[&str]) -> Asking {
@@ -27,6 +27,19 @@ fn refusal(words: &[&str]) -> Error {
 #[test]
 fn the_definition_is_consistent() {
     Args::command().mut_args(modes::allow_repeat_if_harmless).debug_assert();
+}
+
+#[test]
+fn a_call_without_options_is_read_as_clap_would_read_it() {
+    let by_clap = <Args as clap::Parser>::parse_from(["qq", "what", "", "is it?"]);
+    assert_eq!(format!("{:?}", Args::of_question(by_clap.question.clone())), format!("{by_clap:?}"));
+}
+
+#[test]
+fn a_refusal_is_an_envelope_only_if_json_is_an_option() {
+    let wants_json = |words: [&str; 4]| parse(&words.map(Into::into)).err().unwrap().wants_json;
+    assert!(wants_json(["qq", "--nosuch", "--json", "q"]));
+    assert!(!wants_json(["qq", "--nosuch", "--", "--json"]));
 }
 
 #[test]

@@ -19,12 +19,16 @@ pub struct SortedArguments {
 
 impl SortedArguments {
     /// Bad bytes in a question are replaced, as they are in stdin. Options keep them, for paths.
+    pub fn question(&self) -> Vec<String> {
+        self.words.iter().map(|word| word.to_string_lossy().into()).collect()
+    }
+
     pub fn for_clap(&self) -> Vec<OsString> {
         let mut argv = vec![OsString::from("qq")];
         argv.extend(self.options.iter().cloned());
         if !self.words.is_empty() {
             argv.push("--".into());
-            argv.extend(self.words.iter().map(|word| word.to_string_lossy().into_owned().into()));
+            argv.extend(self.question().into_iter().map(OsString::from));
         }
         argv
     }

@@ -13,7 +13,7 @@ mod records;
 mod shell;
 mod usage;
 
-use crate::cli::{self, Command, Invocation, Names, Presentation};
+use crate::cli::{self, Command, Invocation, Names, Presentation, Refusal};
 use crate::config::{ConfigFile, Overrides, Settings};
 use crate::engine::envelope::Envelope;
 use crate::environment::Environment;
@@ -55,12 +55,10 @@ impl Caller<'_> {
 }
 
 pub fn run(argv: &[OsString], env: &Environment) -> Result<Exit> {
-    let invocation = cli::parse(argv);
-    let wants_json = match &invocation {
-        Ok(invocation) => invocation.presentation.json,
-        Err(_) => argv.iter().any(|argument| argument == "--json"),
+    let (wants_json, result) = match cli::parse(argv) {
+        Ok(invocation) => (invocation.presentation.json, dispatch(invocation, env)),
+        Err(Refusal { error, wants_json }) => (wants_json, Err(error)),
     };
-    let result = invocation.and_then(|invocation| dispatch(invocation, env));
     if let Err(error) = &result
         && wants_json
     {

@@ -156,6 +156,7 @@ impl Client {
         mut connection: Connection,
         mut on_progress: impl FnMut(Progress) -> Result<()>,
     ) -> Result<Reply> {
+        on_progress(Progress::Accepted)?;
         loop {
             match connection.receive().context(Kind::Crashed, "the pool died before the answer was complete")? {
                 Response::Progress(progress) => on_progress(progress)?,

@@ -62,7 +62,7 @@ fn cancelling_ends_running_and_later_questions() {
     let ask = || client.ask(order_that_waits(), |progress| queued.send(progress).context(Kind::Io, "cannot tell"));
     std::thread::scope(|scope| {
         let running = [scope.spawn(ask), scope.spawn(ask)];
-        assert!(is_queued.iter().take(2).all(|progress| progress == Progress::Queued));
+        assert!(is_queued.iter().filter(|progress| *progress == Progress::Queued).nth(1).is_some());
         client.cancel();
         for question in running {
             assert_eq!(question.join().unwrap().unwrap_err().kind, Kind::Interrupted);

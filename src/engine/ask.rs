@@ -23,7 +23,7 @@ pub fn run(run: Run, input: Input, facts: &mut Facts) -> Result<Product> {
     let conversation = Conversation::resume(run, &mut facts.advice);
     let gathered = gather::gather(run, input, &conversation, facts)?;
     run.events.status("waiting for the model");
-    run.journal.prepare_during(|| ask(run, conversation, gathered, facts))
+    ask(run, conversation, gathered, facts)
 }
 
 fn ask(run: Run, conversation: Conversation, gathered: Gathered, facts: &mut Facts) -> Result<Product> {

@@ -148,6 +148,9 @@ impl<'a> Gateway<'a> {
     pub fn transmit(&self, cleared: &Cleared, on_progress: OnProgress) -> Result<Reply> {
         let request = &cleared.request;
         let reply = self.backend.ask(request.clone(), &mut |progress| {
+            if progress == Progress::Accepted {
+                self.journal.prepare();
+            }
             self.mention(&progress, request.role);
             on_progress(progress)
         })?;

@@ -20,6 +20,7 @@ pub struct Journal<'a> {
     place: OnceLock<Place>,
     history: OnceLock<Mutex<Result<Option<History>>>>,
     id: OnceLock<i64>,
+    preparation: Once,
     warning: Once,
 }
 
@@ -34,6 +35,7 @@ impl<'a> Journal<'a> {
             place: OnceLock::new(),
             history: OnceLock::new(),
             id: OnceLock::new(),
+            preparation: Once::new(),
             warning: Once::new(),
         }
     }
@@ -42,22 +44,16 @@ impl<'a> Journal<'a> {
         self.place.get_or_init(|| Place::here(self.env))
     }
 
-    /// Runs `work`, which waits for the model, and meanwhile gets ready to record.
-    pub fn prepare_during<T>(&self, work: impl FnOnce() -> T) -> T {
-        std::thread::scope(|scope| {
-            // If no thread can be had, the same happens later, on demand.
-            let _ = std::thread::Builder::new().spawn_scoped(scope, || self.prepare());
-            work()
-        })
-    }
-
-    fn prepare(&self) {
-        self.place();
-        if !self.job.settings.incognito
-            && let Ok(Some(history)) = &*self.history()
-        {
-            history.tidy(self.job.settings.retention);
-        }
+    /// Reads git and tidies the history, once. It is best done while the model is being waited for.
+    pub fn prepare(&self) {
+        self.preparation.call_once(|| {
+            self.place();
+            if !self.job.settings.incognito
+                && let Ok(Some(history)) = &*self.history()
+            {
+                history.tidy(self.job.settings.retention);
+            }
+        });
     }
 
     /// All of the exchange that does not depend on how the job goes.
@@ -84,6 +80,8 @@ impl<'a> Journal<'a> {
         if self.job.settings.incognito {
             return None;
         }
+        // A job that is answered from the cache never waits for the model.
+        self.prepare();
         if let Some(id) = self.id.get() {
             self.with_history(|history| history.update(&Exchange { id: Some(*id), ..exchange.clone() }));
             return Some(*id);

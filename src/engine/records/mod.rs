@@ -105,7 +105,7 @@ fn run_on_sample(requests: &Requests, stream: Stream, size: usize, facts: &mut F
 /// `totals` are known unless the input is a live stream.
 fn ask(requests: &Requests, feed: Feed, totals: Option<Totals>, facts: &mut Facts) -> Result<Summary> {
     let mut report = Report::new(requests, totals, facts);
-    let result = requests.run.journal.prepare_during(|| pump::run(requests, feed, totals, &mut report));
+    let result = pump::run(requests, feed, totals, &mut report);
     let summary = report.finish();
     result.map(|()| summary)
 }
