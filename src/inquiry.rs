@@ -20,13 +20,31 @@ pub struct Inquiry {
     pub question: Option<String>,
     pub recipe: Option<String>,
     pub wanted: Wanted,
-    pub records: Option<RecordOptions>,
-    pub follows: Option<Which>,
+    pub extent: Extent,
     pub reach: Reach,
     pub cache: bool,
     /// Some built-in recipes have a JSON form, for the envelope.
     pub wants_recipe_json: bool,
     pub wants_markdown: bool,
+    /// Someone would see the answer arrive.
+    pub is_watched: bool,
+}
+
+/// Whether it is one question or many, and whether it goes on from an earlier one.
+#[derive(Default)]
+pub enum Extent {
+    #[default]
+    Alone,
+    FollowUp(Which),
+    Records(RecordOptions),
+}
+
+/// What became of the recipe that a question named or inherited.
+#[derive(Default)]
+struct ChosenRecipe {
+    usable: Option<Recipe>,
+    /// Why an inherited one cannot be used any more.
+    lost: Option<Error>,
 }
 
 /// The form of answer that was asked for.
@@ -75,53 +93,70 @@ impl Inquiry {
     pub fn resolve(mut self, mut overrides: Overrides, env: &Environment) -> Result<Job> {
         let file = ConfigFile::load(env)?;
         let names_recipe = self.recipe.is_some();
-        let parent = self.follows.map(|which| find_parent(which, env)).transpose()?;
+        let parent = match self.extent {
+            Extent::FollowUp(which) => Some(find_parent(which, env)?),
+            Extent::Alone | Extent::Records(_) => None,
+        };
         if let Some(parent) = &parent {
             take_over_profile(&mut overrides, parent, env, &file)?;
             self.take_over_options(&mut overrides, parent);
         }
-        // `-r ''` drops a conversation's recipe.
-        self.recipe.take_if(|name| name.is_empty());
-        let mut lost_recipe = None;
-        let recipe = match self.recipe.as_deref().map(|name| self.find_recipe(name, &file)) {
-            // One that was only inherited must not block the conversation for good.
-            Some(Err(error)) if !names_recipe && self.reach.folder().is_none() => {
-                self.recipe = None;
-                lost_recipe = Some(error);
-                None
-            }
-            // A follow-up is rarely another thing to sort, and more often a question about the label.
-            Some(Ok(recipe)) if !names_recipe => Some(Recipe { labels: None, ..recipe }),
-            found => found.transpose()?,
-        };
+        let ChosenRecipe { usable: recipe, lost: lost_recipe } = self.choose_recipe(names_recipe, &file)?;
         let of_recipe = recipe.as_ref().map(|recipe| recipe.settings.clone()).unwrap_or_default();
         let mut settings = Settings::resolve(&overrides, &of_recipe, env, &file)?;
         let form = self.form(recipe.as_ref(), env)?;
-        if form.is_gate() && self.records.is_none() && settings.is_default("max-input") {
-            settings.max_input = settings.max_total;
+        let options = self.options_to_keep(overrides.clone(), recipe.is_some(), &file);
+        let records = match self.extent {
+            Extent::Records(records) => Some(records),
+            Extent::Alone | Extent::FollowUp(_) => None,
+        };
+        match form {
+            Form::Verdict { .. } if records.is_none() && settings.is_default("max-input") => {
+                settings.max_input = settings.max_total;
+            }
+            Form::Ranking(count) => {
+                settings.batch = batch_for_ranking(count, settings.batch, overrides.batch.is_some())?
+            }
+            _ => {}
         }
-        if let Form::Ranking(count) = form {
-            settings.batch = batch_for_ranking(count, settings.batch, overrides.batch.is_some())?;
-        }
-        if self.question.is_none() && recipe.is_none() && (form.is_gate() || self.records.is_some()) {
+        if self.question.is_none() && recipe.is_none() && (form.is_gate() || records.is_some()) {
             return Err(Error::usage("no question: a gate or --each needs a question or a recipe"));
         }
-        let is_prose = matches!(form, Form::Prose) && self.records.is_none();
+        let is_prose = matches!(form, Form::Prose) && records.is_none();
         Ok(Job {
             head: system::head(env, is_prose && self.wants_markdown),
-            options: self.options_to_keep(overrides, &file),
+            options,
             settings,
             question: self.question,
             circumstances: None,
             recipe,
             lost_recipe,
             form,
-            records: self.records,
+            records,
             parent,
             reach: self.reach,
             cache: self.cache,
-            stream: false,
+            stream: is_prose && self.is_watched,
         })
+    }
+
+    /// `was_named` is false if the recipe comes from the conversation.
+    fn choose_recipe(&self, was_named: bool, file: &ConfigFile) -> Result<ChosenRecipe> {
+        let found = match self.recipe.as_deref() {
+            // `-r ''` drops a conversation's recipe.
+            None | Some("") => return Ok(ChosenRecipe::default()),
+            Some(name) => self.find_recipe(name, file),
+        };
+        match found {
+            Ok(recipe) if was_named => Ok(ChosenRecipe { usable: Some(recipe), lost: None }),
+            // A follow-up is rarely another thing to sort, and more often a question about the label.
+            Ok(recipe) => Ok(ChosenRecipe { usable: Some(Recipe { labels: None, ..recipe }), lost: None }),
+            // One that was only inherited must not block the conversation for good.
+            Err(error) if !was_named && self.reach.folder().is_none() => {
+                Ok(ChosenRecipe { usable: None, lost: Some(error) })
+            }
+            Err(error) => Err(error),
+        }
     }
 
     fn find_recipe(&self, name: &str, file: &ConfigFile) -> Result<Recipe> {
@@ -172,11 +207,14 @@ impl Inquiry {
     }
 
     /// A follow-up may be asked from another folder, so a recipe's file is kept by its full path.
-    fn options_to_keep(&self, overrides: Overrides, file: &ConfigFile) -> Options {
-        let recipe = self.recipe.as_ref().map(|name| match std::path::absolute(name) {
-            Ok(path) if recipes::is_path(name, file) => path.to_string_lossy().into_owned(),
-            _ => name.clone(),
-        });
+    fn options_to_keep(&self, overrides: Overrides, has_recipe: bool, file: &ConfigFile) -> Options {
+        let recipe = match &self.recipe {
+            Some(name) if has_recipe => Some(match std::path::absolute(name) {
+                Ok(path) if recipes::is_path(name, file) => path.to_string_lossy().into_owned(),
+                _ => name.clone(),
+            }),
+            _ => None,
+        };
         let Overrides { model, effort, system, max_input, max_total, overflow, .. } = overrides;
         let confined_to = self.reach.folder().map(|folder| folder.to_string_lossy().into());
         Options { model, effort, system, recipe, max_input, max_total, overflow, confined_to }

@@ -1,7 +1,8 @@
 //! The command line. Help, the manual page and the completions all come from this definition.
 
-use crate::config::{EFFORTS, values};
+use crate::config::{COLORS, EFFORTS, OVERFLOWS, values};
 use crate::prompt::labels::Labels;
+use crate::records::Format;
 use clap::builder::NonEmptyStringValueParser;
 use clap::{ArgGroup, Parser, ValueEnum, ValueHint, value_parser};
 use std::path::PathBuf;
@@ -120,7 +121,7 @@ pub struct Args {
     #[arg(long, value_name = "SIZE", help_heading = "Input", hide_short_help = true)]
     pub max_input: Option<String>,
     /// What to do past --max-input; auto digests logs and splits the rest [default: auto]
-    #[arg(long, value_name = "HOW", value_parser = ["auto", "digest", "split", "truncate", "error"], help_heading = "Input", hide_short_help = true)]
+    #[arg(long, value_name = "HOW", value_parser = OVERFLOWS.map(|(name, _)| name), help_heading = "Input", hide_short_help = true)]
     pub overflow: Option<String>,
     /// Most text that one run may send, prompts and repeats included [default: 4MiB]
     #[arg(long, value_name = "SIZE", help_heading = "Input", hide_short_help = true)]
@@ -199,7 +200,7 @@ pub struct Args {
     #[arg(long, help_heading = "Output", hide_short_help = true)]
     pub raw: bool,
     /// When to use colour; NO_COLOR is honoured [default: auto]
-    #[arg(long, alias = "colour", value_name = "WHEN", value_parser = ["auto", "always", "never"], help_heading = "Output", hide_short_help = true)]
+    #[arg(long, alias = "colour", value_name = "WHEN", value_parser = COLORS.map(|(name, _)| name), help_heading = "Output", hide_short_help = true)]
     pub color: Option<String>,
     /// Print only the first code block
     #[arg(long, help_heading = "Output", hide_short_help = true)]
@@ -239,8 +240,8 @@ pub struct Args {
     #[arg(long, value_name = "ID", value_hint = ValueHint::Other, help_heading = "History", hide_short_help = true)]
     pub export: Option<Option<i64>>,
     /// Erase these exchanges, or all, from the files too
-    #[arg(long, value_name = "ID|all", num_args = 1.., value_delimiter = ',', value_parser = Erasure::parse, value_hint = ValueHint::Other, help_heading = "History", hide_short_help = true)]
-    pub forget: Vec<Erasure>,
+    #[arg(long, value_name = "ID|all", num_args = 1.., value_delimiter = ',', value_parser = IdOrAll::parse, value_hint = ValueHint::Other, help_heading = "History", hide_short_help = true)]
+    pub forget: Vec<IdOrAll>,
     /// Show tokens and cost by day and model
     #[arg(long, help_heading = "History", hide_short_help = true)]
     pub usage: bool,
@@ -278,16 +279,33 @@ impl Args {
     pub fn of_question(question: Vec<String>) -> Self {
         Self { question, ..Self::default() }
     }
+
+    pub fn is_gate(&self) -> bool {
+        self.open_on_yes || self.open_on_no
+    }
+
+    /// `None` unless the input is to be read as records.
+    pub fn record_format(&self) -> Option<Format> {
+        let has_lines = self.each || self.top.is_some() || self.sample.is_some();
+        match self {
+            Self { csv: true, .. } => Some(Format::Csv),
+            Self { jsonl: true, .. } => Some(Format::Jsonl),
+            Self { files: true, .. } => Some(Format::Files { nul: self.null }),
+            Self { start: Some(pattern), .. } => Some(Format::Start(pattern.clone())),
+            _ if has_lines => Some(Format::Lines { nul: self.null }),
+            _ => None,
+        }
+    }
 }
 
-/// What `--forget` names.
+/// One value of `--forget`.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Erasure {
+pub enum IdOrAll {
     All,
     Id(i64),
 }
 
-impl Erasure {
+impl IdOrAll {
     fn parse(typed: &str) -> Result<Self, &'static str> {
         match typed {
             "all" => Ok(Self::All),

@@ -1,15 +1,14 @@
 //! What one call of qq is to do, with only the values that are valid together.
 
-use super::args::{Args, Erasure, Names, PoolAction};
-use super::modes::CallKind;
+use super::args::{Args, IdOrAll, Names, PoolAction};
 use super::{generated, paths};
 use crate::config::Overrides;
 use crate::engine::RecordOptions;
 use crate::error::{Error, Result};
-use crate::inquiry::{Inquiry, Wanted, Which};
+use crate::inquiry::{Extent, Inquiry, Wanted, Which};
 use crate::model::Verdict;
-use crate::records::Format;
 use crate::text::shell_quote;
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 pub struct Invocation {
@@ -25,7 +24,7 @@ pub enum Command {
     Help(String),
     /// Completions, the manual page or the shell integration.
     Print(Vec<u8>),
-    Ask(Box<Asking>),
+    Ask(Box<Inquiry>, Asking),
     History {
         words: String,
         selection: Selection,
@@ -37,7 +36,7 @@ pub enum Command {
         only_code: bool,
     },
     Export(Which),
-    Forget(Vec<Erasure>),
+    Forget(Erasure),
     Pool(PoolAction),
     Doctor,
     List(Names),
@@ -46,20 +45,51 @@ pub enum Command {
     },
 }
 
-/// A question of any kind, and what to do around it.
+/// What `--forget` erases.
+#[derive(Debug, PartialEq)]
+pub enum Erasure {
+    All,
+    Ids(BTreeSet<i64>),
+}
+
+/// What the terminal does around a question of any kind.
 pub struct Asking {
-    pub inquiry: Inquiry,
     pub topic: Topic,
     pub files: Vec<PathBuf>,
     /// A word of the question that names a file, which was not attached.
     pub unattached: Option<String>,
     pub dry_run: bool,
     pub stats: bool,
-    pub quiet: bool,
-    pub stream: bool,
-    pub needs_approval: bool,
-    /// What to run behind an open gate.
-    pub then: Option<String>,
+    pub handover: Handover,
+}
+
+/// How the result is handed over.
+#[derive(PartialEq)]
+pub enum Handover {
+    Printed,
+    /// Printed as it arrives, even into a pipe.
+    Streamed,
+    /// Shown on the terminal first, and sent down the pipe only if the user agrees.
+    Approved,
+    /// By a gate or a filter.
+    Judged {
+        is_quiet: bool,
+        /// What to run behind an open gate.
+        then: Option<String>,
+    },
+}
+
+impl Asking {
+    pub fn is_quiet(&self) -> bool {
+        matches!(self.handover, Handover::Judged { is_quiet: true, .. })
+    }
+
+    pub fn then(&self) -> Option<&str> {
+        match &self.handover {
+            Handover::Judged { then, .. } => then.as_deref(),
+            _ => None,
+        }
+    }
 }
 
 /// What a question is about, beside attached files.
@@ -107,9 +137,9 @@ impl Invocation {
         };
         let overrides = overrides(&args);
         let folder = args.directory.clone();
-        let command = match action(&args) {
+        let command = match action(&args)? {
             Some(action) => action,
-            None => Command::Ask(Box::new(asking(args, paths)?)),
+            None => Command::Ask(Box::new(inquiry(&args)), asking(args, paths)?),
         };
         Ok(Self { command, folder, overrides, presentation })
     }
@@ -136,9 +166,9 @@ fn overrides(args: &Args) -> Overrides {
 }
 
 /// `None` if the call asks the model something.
-fn action(args: &Args) -> Option<Command> {
+fn action(args: &Args) -> Result<Option<Command>> {
     let selection = Selection { since: args.since, only_here: args.here };
-    Some(match args {
+    Ok(Some(match args {
         Args { history: Some(words), .. } => {
             let words = [&words[..], &args.question].concat().join(" ");
             Command::History { words, selection, limit: args.limit.unwrap_or(20) }
@@ -147,7 +177,7 @@ fn action(args: &Args) -> Option<Command> {
         Args { last: true, .. } => Command::Recall { which: Which::Last, only_code: args.code },
         Args { show: Some(id), .. } => Command::Recall { which: Which::Id(*id), only_code: args.code },
         Args { export: Some(id), .. } => Command::Export(id.map_or(Which::Last, Which::Id)),
-        Args { forget, .. } if !forget.is_empty() => Command::Forget(forget.clone()),
+        Args { forget, .. } if !forget.is_empty() => Command::Forget(erasure(forget)?),
         Args { pool: Some(action), .. } => Command::Pool(*action),
         Args { doctor: true, .. } => Command::Doctor,
         Args { list: Some(names), .. } => Command::List(*names),
@@ -155,40 +185,56 @@ fn action(args: &Args) -> Option<Command> {
         Args { completions: Some(shell), .. } => Command::Print(generated::completions(*shell)),
         Args { init: Some(shell), .. } => Command::Print(generated::init(*shell).into_bytes()),
         Args { man: true, .. } => Command::Print(generated::manual()),
-        _ => return None,
-    })
+        _ => return Ok(None),
+    }))
+}
+
+fn erasure(named: &[IdOrAll]) -> Result<Erasure> {
+    let mut ids = BTreeSet::new();
+    for one in named {
+        match one {
+            IdOrAll::Id(id) => ids.insert(*id),
+            IdOrAll::All if named.len() == 1 => return Ok(Erasure::All),
+            IdOrAll::All => return Err(Error::usage("bad options: --forget takes ids or `all`, not both")),
+        };
+    }
+    Ok(Erasure::Ids(ids))
+}
+
+fn inquiry(args: &Args) -> Inquiry {
+    let question = args.question.join(" ");
+    Inquiry {
+        question: if matches!(question.trim(), "" | "-") { None } else { Some(question) },
+        recipe: args.recipe.clone(),
+        wanted: wanted(args),
+        extent: extent(args),
+        cache: args.cache,
+        wants_recipe_json: args.json,
+        ..Inquiry::default()
+    }
 }
 
 fn asking(args: Args, paths: Vec<PathBuf>) -> Result<Asking> {
-    let question = args.question.join(" ");
     let topic = match &args.run {
         Some(command) => Topic::Run { command: command.clone(), with_stdin: !args.no_stdin },
         None if args.why => Topic::LastCommand { with_stdin: !args.no_stdin },
         None if args.no_stdin => Topic::Nothing,
-        None if question == "-" => Topic::Stdin,
+        None if args.question == ["-"] => Topic::Stdin,
         None => Topic::StdinIfPiped,
     };
-    let inquiry = Inquiry {
-        question: if matches!(question.trim(), "" | "-") { None } else { Some(question) },
-        recipe: args.recipe.clone(),
-        wanted: wanted(&args),
-        records: record_options(&args),
-        follows: if args.resume { Some(Which::Last) } else { args.from.map(Which::Id) },
-        cache: args.cache,
-        wants_recipe_json: args.json,
-        ..Inquiry::default()
+    let handover = match &args {
+        _ if args.is_gate() => Handover::Judged { is_quiet: args.quiet, then: args.then.clone() },
+        Args { interactive: true, .. } => Handover::Approved,
+        Args { stream: true, .. } => Handover::Streamed,
+        _ => Handover::Printed,
     };
     Ok(Asking {
-        inquiry,
         topic,
         unattached: unattached_file(&args)?,
         files: [args.file, paths].concat(),
         dry_run: args.dry_run,
         stats: args.stats,
-        quiet: args.quiet,
-        stream: args.stream,
-        needs_approval: args.interactive,
-        then: args.then,
+        handover,
     })
 }
 
@@ -206,24 +252,17 @@ fn wanted(args: &Args) -> Wanted {
     }
 }
 
-fn record_options(args: &Args) -> Option<RecordOptions> {
-    if !matches!(CallKind::of(args), CallKind::Map | CallKind::Filter) {
-        return None;
+fn extent(args: &Args) -> Extent {
+    match args.record_format() {
+        Some(format) => Extent::Records(RecordOptions {
+            format,
+            fields: args.field.clone(),
+            against: args.against.clone(),
+            sample: args.sample.map(|count| count as usize),
+        }),
+        None if args.resume => Extent::FollowUp(Which::Last),
+        None => args.from.map_or(Extent::Alone, |id| Extent::FollowUp(Which::Id(id))),
     }
-    let format = match args {
-        Args { csv: true, .. } => Format::Csv,
-        Args { jsonl: true, .. } => Format::Jsonl,
-        Args { files: true, .. } => Format::Files { nul: args.null },
-        Args { start: Some(pattern), .. } => Format::Start(pattern.clone()),
-        _ => Format::Lines { nul: args.null },
-    };
-    Some(RecordOptions {
-        format,
-        fields: args.field.clone(),
-        against: args.against.clone(),
-        sample: args.sample.map(|count| count as usize),
-        only_first_request: args.dry_run,
-    })
 }
 
 /// A file's name among unquoted words is sent as a word. Where its content must have been meant, that is refused:
@@ -232,7 +271,7 @@ fn unattached_file(args: &Args) -> Result<Option<String>> {
     let Some(position) = args.question.iter().position(|word| names_a_file(word, args)) else { return Ok(None) };
     let file = &args.question[position];
     let is_after_file_option = position == 0 && args.question.len() > 1 && !args.file.is_empty();
-    let is_in_gate_question = (args.open_on_yes || args.open_on_no) && args.question.len() > 1;
+    let is_in_gate_question = args.is_gate() && args.question.len() > 1;
     if is_in_gate_question || args.recipe.is_some() || is_after_file_option {
         let error = Error::usage(format!("ambiguous question: {file} may be a file to attach or one of its words"));
         return Err(error.hint("put -f before each file, or the files after a quoted question"));

@@ -7,8 +7,8 @@ mod modes;
 mod paths;
 mod words;
 
-pub use args::{Erasure, Names, PoolAction};
-pub use invocation::{Asking, Command, Invocation, Presentation, Selection, Topic};
+pub use args::{Names, PoolAction};
+pub use invocation::{Asking, Command, Erasure, Handover, Invocation, Presentation, Selection, Topic};
 
 use crate::error::{Error, Result};
 use crate::text::flatten;

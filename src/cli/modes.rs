@@ -46,9 +46,6 @@ const SETTINGS: [&str; 12] = [
 
 impl CallKind {
     pub fn of(args: &Args) -> Self {
-        let is_gate = args.open_on_yes || args.open_on_no;
-        let has_format = args.csv || args.jsonl || args.files || args.start.is_some();
-        let has_records = args.each || has_format || args.top.is_some() || args.sample.is_some();
         let is_generated = args.completions.is_some() || args.init.is_some() || args.man;
         if args.history.is_some() {
             History
@@ -64,9 +61,9 @@ impl CallKind {
             Other
         } else if args.why || args.run.is_some() {
             Explanation
-        } else if has_records {
-            if is_gate { Filter } else { Map }
-        } else if is_gate {
+        } else if args.record_format().is_some() {
+            if args.is_gate() { Filter } else { Map }
+        } else if args.is_gate() {
             Gate
         } else {
             Question

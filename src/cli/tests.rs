@@ -1,7 +1,7 @@
 //! These run in the package's folder, where Cargo.toml and src exist.
 
 use super::*;
-use crate::inquiry::Wanted;
+use crate::inquiry::{Extent, Inquiry, Wanted};
 use std::path::PathBuf;
 
 fn parsed(words: &[&str]) -> Result<Invocation> {
@@ -9,15 +9,19 @@ fn parsed(words: &[&str]) -> Result<Invocation> {
     parse(&argv).map_err(|refusal| refusal.error)
 }
 
-fn asking(words: &[&str]) -> Asking {
+fn asked(words: &[&str]) -> (Inquiry, Asking) {
     match parsed(words).unwrap().command {
-        Command::Ask(asking) => *asking,
+        Command::Ask(inquiry, asking) => (*inquiry, asking),
         _ => panic!("{words:?} asks nothing"),
     }
 }
 
+fn asking(words: &[&str]) -> Asking {
+    asked(words).1
+}
+
 fn question(words: &[&str]) -> String {
-    asking(words).inquiry.question.unwrap()
+    asked(words).0.question.unwrap()
 }
 
 fn refusal(words: &[&str]) -> Error {
@@ -53,17 +57,17 @@ fn dashed_words_in_an_unquoted_question_are_text() {
         "what is cd -",
         "explain ls -h",
     ] {
-        let inquiry = asking(&text.split(' ').collect::<Vec<_>>()).inquiry;
+        let (inquiry, _) = asked(&text.split(' ').collect::<Vec<_>>());
         assert_eq!(inquiry.question.as_deref(), Some(text));
-        assert!(inquiry.follows.is_none() && inquiry.recipe.is_none());
+        assert!(matches!(inquiry.extent, Extent::Alone) && inquiry.recipe.is_none());
     }
 }
 
 #[test]
 fn options_may_follow_a_single_argument() {
     let words = ["-q", "is it so?", "--if", "-m", "haiku", "-nf", "a.rs"];
-    let gate = asking(&words);
-    assert!(matches!(gate.inquiry.wanted, Wanted::Verdict { .. }) && matches!(gate.topic, Topic::Nothing));
+    let (inquiry, gate) = asked(&words);
+    assert!(matches!(inquiry.wanted, Wanted::Verdict { .. }) && matches!(gate.topic, Topic::Nothing));
     assert_eq!(gate.files, [PathBuf::from("a.rs")]);
     assert_eq!(parsed(&words).unwrap().overrides.model.as_deref(), Some("haiku"));
     assert_eq!(question(&["explain", "-"]), "explain");
@@ -104,7 +108,11 @@ fn paths_after_a_quoted_question_are_attached() {
         let asked = asking(&[&["what can fail?", "--stats"], paths, &["-n"]].concat());
         assert_eq!(asked.files, paths.iter().map(PathBuf::from).collect::<Vec<_>>());
     }
-    assert_eq!(asking(&["-C", "src", "why?", "lib.rs"]).files, [PathBuf::from("lib.rs")]);
+    for folder in [&["-C", "src"][..], &["-Csrc"], &["-C=src"], &["-nC", "src"], &["-nCsrc"]] {
+        for words in [[folder, &["explain this", "cli"]].concat(), [&["explain this", "cli"], folder].concat()] {
+            assert_eq!(asking(&words).files, [PathBuf::from("cli")], "{words:?}");
+        }
+    }
     assert_eq!(asking(&["-C", "src", "解释这个文件", "l*.rs"]).files, [PathBuf::from("lib.rs")]);
     for word in ["*.py", "typo.log"] {
         assert!(refusal(&["-r", "review", word]).message.contains(word));
@@ -153,5 +161,6 @@ fn an_option_that_would_be_ignored_is_refused() {
 #[test]
 fn forget_takes_several_ids() {
     let Command::Forget(ids) = parsed(&["--forget", "3", "--forget", "2", "5,7"]).unwrap().command else { panic!() };
-    assert!(ids == [3, 2, 5, 7].map(Erasure::Id));
+    assert_eq!(ids, Erasure::Ids([2, 3, 5, 7].into()));
+    assert!(refusal(&["--forget", "3", "all"]).message.contains("not both"));
 }

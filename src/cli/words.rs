@@ -55,7 +55,8 @@ impl Token<'_> {
 }
 
 pub fn sort(definition: &Command, arguments: &[OsString]) -> Result<SortedArguments> {
-    let sorter = Sorter { definition, base: Base(named_folder(arguments)) };
+    let folder = Sorter { definition, base: Base(PathBuf::new()) }.named_folder(arguments);
+    let sorter = Sorter { definition, base: Base(folder.unwrap_or_default()) };
     let mut line = SortedArguments::default();
     let mut rest = arguments;
     while !rest.is_empty() {
@@ -74,19 +75,28 @@ pub fn sort(definition: &Command, arguments: &[OsString]) -> Result<SortedArgume
     Ok(line)
 }
 
-/// What `-C` names. Paths are looked at before qq changes to it.
-fn named_folder(arguments: &[OsString]) -> PathBuf {
-    let apart = arguments.windows(2).find(|pair| pair[0] == "-C").map(|pair| pair[1].as_os_str());
-    let glued = || arguments.iter().find_map(|word| word.to_str()?.strip_prefix("-C")).map(OsStr::new);
-    apart.or_else(glued).map(PathBuf::from).unwrap_or_default()
-}
-
 struct Sorter<'a> {
     definition: &'a Command,
     base: Base,
 }
 
 impl Sorter<'_> {
+    /// What `-C` names. Paths are looked at before qq changes to it.
+    fn named_folder(&self, mut rest: &[OsString]) -> Option<PathBuf> {
+        while !rest.is_empty() {
+            let token = self.token(rest);
+            if let Token::Option(arguments) = token
+                && let Some((option, glued)) = self.last_short_option(&arguments[0].to_string_lossy())
+                && option.get_short() == Some('C')
+            {
+                let glued = glued.strip_prefix('=').unwrap_or(glued);
+                return Some(arguments.get(1).map_or(glued.into(), PathBuf::from));
+            }
+            rest = &rest[token.length()..];
+        }
+        None
+    }
+
     /// `arguments` starts with the question's first word.
     fn take_question(&self, arguments: &[OsString], line: &mut SortedArguments) -> Result<()> {
         let first = &arguments[0];

@@ -2,7 +2,7 @@
 
 use super::presenter::{Presenter, Shown};
 use super::{Caller, shell};
-use crate::cli::Asking;
+use crate::cli::{Asking, Handover};
 use crate::engine::envelope::Envelope;
 use crate::engine::{Answer, Job, Judgement, Outcome, Product};
 use crate::error::{Error, Exit, Kind, Result};
@@ -35,7 +35,7 @@ impl Delivery<'_> {
 
     /// What is left after that. It may replace this process with a command.
     pub fn act_on(&self, product: &Product) -> Result<Exit> {
-        match (product, &self.asking.then) {
+        match (product, self.asking.then()) {
             (Product::Judgement(Judgement { is_open: true, bytes, .. }), Some(command)) => {
                 return shell::run_with_input(command, bytes);
             }
@@ -58,7 +58,7 @@ impl Delivery<'_> {
     }
 
     fn needs_approval(&self) -> bool {
-        self.offers_command() || (self.asking.needs_approval && !self.caller.env.stdout_is_terminal)
+        self.offers_command() || (self.asking.handover == Handover::Approved && !self.caller.env.stdout_is_terminal)
     }
 
     fn print_answer(&self, answer: &Answer) -> Result<()> {
@@ -66,12 +66,12 @@ impl Delivery<'_> {
     }
 
     fn print_judgement(&self, judgement: &Judgement) -> Result<()> {
-        if self.asking.quiet {
+        if self.asking.is_quiet() {
             return Ok(());
         }
         let state = if judgement.verdict == Verdict::Unknown { "undecided" } else { judgement.verdict.word() };
         output::note(format!("{state}: {}", judgement.reason).trim_end_matches([':', ' ']));
-        if judgement.is_open && self.asking.then.is_none() { output::print(&judgement.bytes) } else { Ok(()) }
+        if judgement.is_open && self.asking.then().is_none() { output::print(&judgement.bytes) } else { Ok(()) }
     }
 }
 

@@ -1,22 +1,48 @@
 //! `--dry-run`: a backend that prints each request and sends none.
 
-use super::Caller;
+use super::presenter::Presenter;
+use super::{Caller, records};
 use crate::backend::{Backend, OnProgress, Pooled, Request, Role};
-use crate::error::{Error, Kind, Result};
+use crate::cli::Asking;
+use crate::engine::{self, Input, Job};
+use crate::error::{Error, Exit, Kind, Result};
 use crate::model::{Block, Held, Reply, Setup};
 use crate::{json, output, text};
 use bytesize::ByteSize;
 
-pub struct DryRun<'a> {
-    pub caller: &'a Caller<'a>,
+pub fn run(caller: &Caller, asking: &Asking, mut job: Job, input: Input) -> Result<Exit> {
+    job.settings.incognito = true;
+    if job.records.is_none() {
+        // Every request is printed, in order: neither a stored answer nor the price may stop one.
+        job.settings.jobs = 1;
+        job.cache = false;
+        job.settings.max_cost = None;
+    }
+    let pool = Pooled::new(caller.env, &job.settings.route);
+    let backend = DryRun { caller, pool: &pool, uses_stderr: job.form.is_gate() };
+    let events = Presenter::new(caller, &job, asking.is_quiet());
+    if let Some(options) = &job.records {
+        let plan = engine::plan(&job, options, input, &backend, &events, caller.env)?;
+        let first = plan.first_request.map(|request| backend.describe(&request)).unwrap_or_default();
+        backend.print(&(first + &records::describe_totals(caller, plan.totals)))?;
+    } else if let Err(error) = engine::run(&job, input, &backend, &events, caller.env).product
+        && error.kind != Kind::NotSent
+    {
+        return Err(error);
+    }
+    Ok(if job.form.is_gate() { Exit::Undecided } else { Exit::Success })
+}
+
+struct DryRun<'a> {
+    caller: &'a Caller<'a>,
     /// Knows what earlier questions left, and which model the cache is for.
-    pub pool: &'a Pooled<'a>,
+    pool: &'a Pooled<'a>,
     /// A gate's stdout is kept for what it passes.
-    pub uses_stderr: bool,
+    uses_stderr: bool,
 }
 
 impl DryRun<'_> {
-    pub fn print(&self, text: &str) -> Result<()> {
+    fn print(&self, text: &str) -> Result<()> {
         if !self.uses_stderr {
             return output::print(text);
         }

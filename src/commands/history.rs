@@ -12,38 +12,34 @@ use crate::{daemon, output};
 
 pub fn recall(caller: &Caller, which: Which, only_code: bool) -> Result<()> {
     let color = caller.settings()?.color;
-    let exchange = which.find(caller.env, "--show")?;
+    let mut exchange = which.find(caller.env, "--show")?;
     if let Some(error) = &exchange.error {
         let after = if exchange.mode == Mode::Each { format!(" after {}", exchange.answer) } else { String::new() };
         return Err(Error::new(Kind::Incomplete, format!("that exchange has no answer{after}: {error}")));
     }
     let advice = engine::advise_on_recall(&exchange, exchange.answer_masked, &Presenter::for_notes(caller.env));
+    if only_code {
+        exchange.answer = fence::first_block(&exchange.answer)?.code;
+    }
     if caller.presentation.json {
         output::print(Envelope { advice, ..Envelope::of_stored(exchange) }.line())
     } else if only_code {
-        deliver::print_text(caller, color, &fence::first_block(&exchange.answer)?.code, true)
+        deliver::print_text(caller, color, &exchange.answer, true)
     } else {
         deliver::print_text(caller, color, &exchange.full_answer(), exchange.answer_is_json)
     }
 }
 
 /// Nothing is erased unless every id exists.
-pub fn forget(caller: &Caller, erasures: &[Erasure]) -> Result<()> {
-    if erasures.len() > 1 && erasures.contains(&Erasure::All) {
-        return Err(Error::usage("bad options: --forget takes ids or `all`, not both"));
-    }
+pub fn forget(caller: &Caller, erasure: Erasure) -> Result<()> {
+    let Erasure::Ids(ids) = erasure else {
+        daemon::forget(caller.env, None);
+        return History::open_existing(caller.env)?.map_or(Ok(()), |history| history.forget_all());
+    };
     let mut exchanges = Vec::new();
-    for erasure in erasures {
-        match erasure {
-            Erasure::All => {
-                daemon::forget(caller.env, None);
-                return History::open_existing(caller.env)?.map_or(Ok(()), |history| history.forget_all());
-            }
-            Erasure::Id(id) => exchanges.push(Which::Id(*id).find(caller.env, "--forget")?),
-        }
+    for id in ids {
+        exchanges.push(Which::Id(id).find(caller.env, "--forget")?);
     }
-    exchanges.sort_by_key(|exchange| exchange.id);
-    exchanges.dedup_by_key(|exchange| exchange.id);
     let nonces: Vec<String> = exchanges.iter().map(|exchange| exchange.nonce.clone()).collect();
     daemon::forget(caller.env, Some(&nonces));
     History::open(caller.env)?.forget(&exchanges)

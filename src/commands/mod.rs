@@ -77,7 +77,7 @@ fn dispatch(invocation: Invocation, env: &Environment) -> Result<Exit> {
     }
     let caller = Caller { env, overrides, presentation };
     match command {
-        Command::Ask(asking) => return ask::run(&caller, *asking),
+        Command::Ask(inquiry, asking) => return ask::run(&caller, *inquiry, asking),
         Command::History { words, selection, limit } => return listing::run(&caller, &words, &selection, limit),
         Command::Doctor => return doctor::run(&caller),
         Command::Help(text) => output::print_styled(&text, env.stdout_is_terminal && env.wants_color())?,
@@ -85,7 +85,7 @@ fn dispatch(invocation: Invocation, env: &Environment) -> Result<Exit> {
         Command::Usage(selection) => usage::run(&caller, &selection)?,
         Command::Recall { which, only_code } => history::recall(&caller, which, only_code)?,
         Command::Export(which) => export::run(&caller, which)?,
-        Command::Forget(erasures) => history::forget(&caller, &erasures)?,
+        Command::Forget(erasure) => history::forget(&caller, erasure)?,
         Command::Pool(action) => pool::run(&caller, action)?,
         Command::List(names) => list(&caller, names)?,
         Command::Mcp { cache } => crate::mcp::serve(env, caller.overrides, cache)?,

@@ -28,12 +28,9 @@ impl<'a> Presenter<'a> {
         let shown = if job.records.is_some() {
             Shown::Records(Box::new(Printer::new(caller, &job.form, is_quiet)))
         } else if job.stream {
-            let surface = match (caller.env.stdout_is_terminal, caller.renders()) {
-                (true, true) => Surface::Rendered(Box::new(renderer(caller, job.settings.color))),
-                (true, false) => Surface::Raw,
-                (false, _) => Surface::Pipe,
-            };
-            Shown::Answer(Box::new(LiveAnswer::new(surface)))
+            let surface = if caller.env.stdout_is_terminal { Surface::Terminal } else { Surface::Pipe };
+            let renderer = caller.renders().then(|| renderer(caller, job.settings.color));
+            Shown::Answer(Box::new(LiveAnswer::new(surface, renderer)))
         } else {
             Shown::Nothing
         };

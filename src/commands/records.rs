@@ -116,9 +116,6 @@ impl<'a> Printer<'a> {
         if let Some(estimate) = &summary.estimate {
             output::note(&describe_estimate(estimate));
         }
-        if let Some(score) = &summary.score {
-            output::note(&describe_score(score));
-        }
         Ok(())
     }
 }
@@ -146,7 +143,7 @@ fn describe_estimate(estimate: &Estimate) -> String {
     )
 }
 
-fn describe_score(score: &Score) -> String {
+pub fn describe_score(score: &Score) -> String {
     let Score { name, compared, agreeing, unchecked, .. } = score;
     if *compared == 0 {
         return format!("no accuracy: no answered record has a value in {name}");

@@ -28,14 +28,14 @@ pub enum Overflow {
     Error,
 }
 
-const OVERFLOWS: [(&str, Overflow); 5] = [
+pub const OVERFLOWS: [(&str, Overflow); 5] = [
     ("auto", Overflow::Auto),
     ("digest", Overflow::Digest),
     ("split", Overflow::Split),
     ("truncate", Overflow::Truncate),
     ("error", Overflow::Error),
 ];
-const COLORS: [(&str, Option<bool>); 3] = [("auto", None), ("always", Some(true)), ("never", Some(false))];
+pub const COLORS: [(&str, Option<bool>); 3] = [("auto", None), ("always", Some(true)), ("never", Some(false))];
 
 /// The settings that one call names itself. They stay text, so that every layer is read by the same parser.
 #[derive(Clone, Default)]

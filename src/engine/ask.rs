@@ -137,8 +137,7 @@ fn converse(run: Run, mut turns: Vec<Turn>, look_ups: &mut LookUps) -> Result<St
 }
 
 fn prompt(run: Run, turns: &[Turn], look_ups: &LookUps) -> Prompt {
-    let is_live = run.job.stream && matches!(run.job.form, Form::Prose);
-    let role = if is_live { Role::LiveAnswer } else { Role::Answer };
+    let role = if run.job.stream { Role::LiveAnswer } else { Role::Answer };
     let may_be_followed_up = !run.job.form.is_gate() && !run.settings.incognito;
     let shared_turns = if may_be_followed_up || look_ups.are_possible() { turns.len() } else { 0 };
     Prompt { shared_turns, ..Prompt::new(run.job.setup(), turns.to_vec(), role) }

@@ -49,11 +49,16 @@ impl Envelope {
 
     /// One line, without the fields that are empty.
     pub fn line(&self) -> String {
+        json::line_with_answer(self.fields(), &self.exchange.answer, self.exchange.answer_is_json)
+    }
+
+    /// All but the answer, which as a `Value` would have its long numbers rounded.
+    pub fn fields(&self) -> Value {
         let exchange = &self.exchange;
         let place = &exchange.place;
         let stale = self.advice.stale.as_ref();
         let asked_at = exchange.id.and(jiff::Timestamp::from_millisecond(exchange.asked_at).ok());
-        let fields = json!({
+        without_empty(json!({
             "id": exchange.id,
             "parent_id": exchange.parent_id,
             "question": exchange.question,
@@ -79,8 +84,7 @@ impl Envelope {
             "path_context_key": if place.root.is_empty() { None } else { Some(place.key()) },
             "branch_mismatch_risk": self.advice.risk,
             "files": exchange.files.iter().map(resolution).collect::<Vec<_>>(),
-        });
-        json::line_with_answer(fields, &exchange.answer, exchange.answer_is_json)
+        }))
     }
 }
 

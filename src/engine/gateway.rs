@@ -5,7 +5,7 @@ use super::{Events, Job, Journal, Secrecy};
 use crate::backend::{Backend, OnProgress, Request, Role};
 use crate::environment::digest;
 use crate::error::{Error, Kind, Result};
-use crate::model::{Block, Progress, Reply, Setup, Usage};
+use crate::model::{Block, Held, Progress, Reply, Setup, Usage};
 use crate::prompt::message::{self, Turn};
 use crate::prompt::thinking;
 use crate::text;
@@ -72,8 +72,9 @@ impl Tally {
     }
 }
 
+/// The engine's only way to the backend and to the cache.
 pub struct Gateway<'a> {
-    pub backend: &'a dyn Backend,
+    backend: &'a dyn Backend,
     job: &'a Job,
     events: &'a dyn Events,
     secrecy: &'a Secrecy,
@@ -120,7 +121,7 @@ impl<'a> Gateway<'a> {
         }
         let reply = self.send(prompt, on_progress)?.text;
         if worth_keeping(&reply) {
-            self.journal.cache(&[(key, reply.clone())]);
+            self.store(&[(key, reply.clone())]);
         }
         Ok(reply)
     }
@@ -158,9 +159,9 @@ impl<'a> Gateway<'a> {
         Ok(Reply { text, ..reply })
     }
 
-    /// For a dry run, whose backend sends nothing, so that no budget applies.
-    pub fn show(&self, prompt: Prompt) {
-        let _ = self.backend.ask(self.without_secrets(prompt).request(), &mut |_| Ok(()));
+    /// What would be sent. No budget applies.
+    pub fn preview(&self, prompt: Prompt) -> Request {
+        self.without_secrets(prompt).request()
     }
 
     /// A hash of all that decides the answer. Nonces do not.
@@ -178,10 +179,40 @@ impl<'a> Gateway<'a> {
         Ok(digest([&identity, &setup.effort, &setup.system].into_iter().chain(blocks)))
     }
 
+    /// A stored answer that is going to be used.
     pub fn cached(&self, key: &Hash) -> Option<String> {
-        let answer = self.journal.cached(key)?;
+        let answer = self.peek(key)?;
         self.accounts().tally.cache_hits += 1;
         Some(answer)
+    }
+
+    /// The same for planning, so it does not count as a hit.
+    pub fn peek(&self, key: &Hash) -> Option<String> {
+        self.journal.cached(key)
+    }
+
+    /// Whether `ask` would answer this without a request.
+    pub fn is_cached(&self, prompt: &Prompt) -> Result<bool> {
+        Ok(self.job.cache && self.peek(&self.cache_key(prompt.clone())?).is_some())
+    }
+
+    pub fn store(&self, answers: &[(Hash, String)]) {
+        self.journal.cache(answers);
+    }
+
+    /// Keeps something of this exchange for its follow-ups, if the backend can.
+    pub fn hold(&self, held: Held) {
+        self.backend.hold(&self.journal.nonce, held);
+    }
+
+    /// What the exchange with this nonce left.
+    pub fn held(&self, nonce: &str) -> Option<Held> {
+        self.backend.held(nonce)
+    }
+
+    /// Makes every running and later request fail at once.
+    pub fn cancel(&self) {
+        self.backend.cancel();
     }
 
     /// Fails if this much more would pass `--max-total` or `--max-cost`.

@@ -33,7 +33,7 @@ pub struct Job {
     pub head: String,
     pub reach: Reach,
     pub cache: bool,
-    /// Report a prose answer's text while it arrives.
+    /// Report the answer's text while it arrives. Only a single prose answer can be.
     pub stream: bool,
 }
 
@@ -43,8 +43,6 @@ pub struct RecordOptions {
     pub fields: Vec<String>,
     pub against: Option<String>,
     pub sample: Option<usize>,
-    /// Count what all of them need, whatever the limits, and make only the first request.
-    pub only_first_request: bool,
 }
 
 /// What to ask about. Nothing has been read yet.

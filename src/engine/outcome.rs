@@ -1,6 +1,6 @@
 //! What a job comes to, and the exchange that is made from it.
 
-use super::{Run, Summary, Tally};
+use super::{Run, Score, Summary, Tally};
 use crate::error::{Exit, Result};
 use crate::history::Exchange;
 use crate::model::{Coverage, Verdict};
@@ -15,6 +15,8 @@ pub struct Outcome {
     pub question: String,
     pub advice: Advice,
     pub tally: Tally,
+    /// Under `--against`. A run that stopped early has it for the records that finished.
+    pub score: Option<Score>,
 }
 
 /// What a job that succeeded gives.
@@ -71,6 +73,7 @@ pub(super) struct Facts {
     pub advice: Advice,
     /// How far a run over records has come.
     pub progress: String,
+    pub score: Option<Score>,
 }
 
 pub(super) fn conclude(run: Run, facts: Facts, product: Result<Product>) -> Outcome {
@@ -93,7 +96,7 @@ pub(super) fn conclude(run: Run, facts: Facts, product: Result<Product>) -> Outc
     if tally.has_asked() {
         exchange.id = run.journal.save(&exchange);
     }
-    Outcome { product, exchange, question: facts.question, advice: facts.advice, tally }
+    Outcome { product, exchange, question: facts.question, advice: facts.advice, tally, score: facts.score }
 }
 
 /// The exchange without a result, but for the progress of a run over records.

@@ -1,6 +1,7 @@
 //! Running many requests side by side, more slowly while the provider pushes back.
 
-use crate::backend::{Backend, OnProgress};
+use super::Gateway;
+use crate::backend::OnProgress;
 use crate::error::{Error, Kind, Result};
 use crate::model::Progress;
 use std::sync::mpsc::{Receiver, Sender, channel};
@@ -13,7 +14,7 @@ const RATE_LIMIT_RETRIES: u32 = 5;
 /// Runs `direct`, and meanwhile has up to `jobs` threads `ask` about the tasks that it sends and `deliver` the results.
 /// If `direct` fails, the requests in flight are cancelled.
 pub fn run<Task: Send, Reply, T>(
-    backend: &dyn Backend,
+    gateway: &Gateway,
     jobs: usize,
     ask: impl Fn(&Task, OnProgress) -> Result<Reply> + Sync,
     deliver: impl Fn(Task, Result<Reply>) + Sync,
@@ -35,7 +36,7 @@ pub fn run<Task: Send, Reply, T>(
         let result = direct(sender);
         if result.is_err() {
             throttle.stop();
-            backend.cancel();
+            gateway.cancel();
         }
         result
     })

@@ -6,7 +6,7 @@ use super::tools::{checked_path, unless_blank};
 use crate::engine::Input;
 use crate::error::{Error, Result};
 use crate::history::{self, Exchange, History};
-use crate::inquiry::{Inquiry, Which};
+use crate::inquiry::{Extent, Inquiry, Which};
 use crate::workspace::files::{Choice, Source};
 use crate::workspace::{Place, Reach};
 use serde::Deserialize;
@@ -64,8 +64,8 @@ pub fn run(call: &ToolCall, arguments: Arguments) -> Result<Report> {
         Some(FollowUp::OnLast(true)) => start_from(Which::Last, call)?,
         Some(FollowUp::On(id)) => start_from(Which::Id(id), call)?,
     };
-    let inquiry =
-        Inquiry { question, recipe: arguments.recipe, follows: start.parent.map(Which::Id), ..Inquiry::default() };
+    let extent = start.parent.map_or(Extent::Alone, |id| Extent::FollowUp(Which::Id(id)));
+    let inquiry = Inquiry { question, recipe: arguments.recipe, extent, ..Inquiry::default() };
     let input = match &path {
         Some(path) => Input { paths: vec![path.clone()], ..Input::default() },
         None => Input { chosen: start.file, ..Input::default() },

@@ -14,10 +14,10 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Instant;
 use tokio::sync::watch;
 
-/// Whichever came first.
+/// How a call ended. It is set once, so a cancellation that comes after the result changes nothing.
 #[derive(PartialEq)]
 pub enum Ending {
-    RecordResult,
+    Finished,
     Cancelled,
 }
 
@@ -57,7 +57,7 @@ impl ToolCall {
         Ok(std::thread::scope(|scope| {
             scope.spawn(|| self.cancel_if_asked(&backend));
             let outcome = engine::run(&job, input, &backend, events, &self.env);
-            let _ = self.ending.set(Ending::RecordResult);
+            let _ = self.ending.set(Ending::Finished);
             outcome
         }))
     }

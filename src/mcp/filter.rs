@@ -5,7 +5,7 @@ use super::report::{MAX_ANSWER, MAX_LINE, Report, shortened};
 use super::tools::{checked_path, unless_blank};
 use crate::engine::{Counts, Event, Events, Input, RecordOptions, RecordResult};
 use crate::error::{Error, Kind, Result};
-use crate::inquiry::{Inquiry, Wanted};
+use crate::inquiry::{Extent, Inquiry, Wanted};
 use crate::model::Verdict;
 use crate::records::{Format, Subject};
 use crate::text::counted;
@@ -32,15 +32,9 @@ pub fn run(call: &ToolCall, arguments: Arguments) -> Result<Report> {
     }
     let path = checked_path(arguments.file_path)?;
     let input = Input { chosen: Some(choose(call, &path)?), ..Input::default() };
-    let lines = RecordOptions {
-        format: Format::Lines { nul: false },
-        fields: Vec::new(),
-        against: None,
-        sample: None,
-        only_first_request: false,
-    };
+    let lines = RecordOptions { format: Format::Lines { nul: false }, fields: Vec::new(), against: None, sample: None };
     let wanted = Wanted::Verdict { opens_on: Verdict::Yes, with_reason: false };
-    let inquiry = Inquiry { question, wanted, records: Some(lines), ..Inquiry::default() };
+    let inquiry = Inquiry { question, wanted, extent: Extent::Records(lines), ..Inquiry::default() };
     let collector = Collector { call, findings: Mutex::default() };
     let outcome = call.run(inquiry, input, &collector)?;
 

@@ -76,16 +76,15 @@ impl Report {
         let exchange = &mut self.envelope.exchange;
         exchange.question = shortened(&exchange.question, MAX_LINE);
         exchange.error = exchange.error.as_ref().map(|error| shortened(error, MAX_ERROR));
-        // As a value, its long numbers would be rounded.
-        exchange.answer_is_json = false;
         let more_files = exchange.files.len().saturating_sub(MAX_FILES);
         exchange.files.truncate(MAX_FILES);
         let notes: Vec<String> = self.notes.iter().take(MAX_NOTES).map(|note| shortened(note, MAX_LINE)).collect();
         let more_notes = self.notes.len() - notes.len();
         let bounds = json!({"more_files": more_files, "notes": notes, "more_notes": more_notes, "cut": self.is_cut});
 
-        let mut structured: Value = serde_json::from_str(&self.envelope.line()).expect("an envelope is JSON");
-        for added in [without_empty(bounds), self.fields] {
+        let mut structured = self.envelope.fields();
+        let answer = json!({"answer": self.envelope.exchange.answer});
+        for added in [without_empty(answer), without_empty(bounds), self.fields] {
             for (name, value) in added.as_object().into_iter().flatten() {
                 structured[name] = value.clone();
             }

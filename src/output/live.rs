@@ -7,16 +7,18 @@ use crate::prompt::fence;
 use crate::text::strip;
 
 /// Where the answer is shown.
+#[derive(PartialEq)]
 pub enum Surface {
-    Rendered(Box<Renderer>),
-    /// A terminal under `--raw`.
-    Raw,
+    Terminal,
     /// `--stream`. What went down a pipe cannot be taken back.
     Pipe,
 }
 
+/// An answer that is being printed.
 pub struct LiveAnswer {
     surface: Surface,
+    /// `None` prints the text as it is.
+    renderer: Option<Renderer>,
     received: String,
     shown: String,
     /// How much of the answer is known to match `shown`.
@@ -24,14 +26,14 @@ pub struct LiveAnswer {
 }
 
 impl LiveAnswer {
-    pub fn new(surface: Surface) -> Self {
-        Self { surface, received: String::new(), shown: String::new(), agreed: 0 }
+    pub fn new(surface: Surface, renderer: Option<Renderer>) -> Self {
+        Self { surface, renderer, received: String::new(), shown: String::new(), agreed: 0 }
     }
 
     pub fn push(&mut self, text: &str) -> Result<()> {
         self.received.push_str(&strip(text));
         // Whether an answer is one fenced block is known only at its end.
-        if matches!(self.surface, Surface::Pipe) && fence::may_open(&self.received) {
+        if self.drops_fences() && fence::may_open(&self.received) {
             return Ok(());
         }
         self.catch_up(false)
@@ -45,17 +47,17 @@ impl LiveAnswer {
 
     /// Prints a line on stderr without tearing the answer.
     pub fn note(&mut self, text: &str) -> Result<()> {
-        match &mut self.surface {
-            Surface::Rendered(renderer) => print(renderer.step_aside())?,
-            Surface::Raw if !self.shown.is_empty() => print("\n")?,
-            Surface::Raw | Surface::Pipe => {}
+        match (&self.surface, &mut self.renderer) {
+            (Surface::Terminal, Some(renderer)) => print(renderer.step_aside())?,
+            (Surface::Terminal, None) if !self.shown.is_empty() => print("\n")?,
+            _ => {}
         }
         note(text);
         Ok(())
     }
 
     pub fn finish(mut self, answer: &str) -> Result<()> {
-        self.received = if matches!(self.surface, Surface::Pipe) { fence::unfenced(answer) } else { answer.into() };
+        self.received = if self.drops_fences() { fence::unfenced(answer) } else { answer.into() };
         self.agreed = 0;
         self.catch_up(true)?;
         self.end_line()
@@ -63,12 +65,16 @@ impl LiveAnswer {
 
     /// Leaves the cursor at the start of a line, for the error that follows.
     pub fn abandon(mut self) -> Result<()> {
-        if matches!(self.surface, Surface::Pipe) { Ok(()) } else { self.end_line() }
+        if self.surface == Surface::Pipe { Ok(()) } else { self.end_line() }
+    }
+
+    fn drops_fences(&self) -> bool {
+        self.surface == Surface::Pipe && self.renderer.is_none()
     }
 
     fn catch_up(&mut self, is_final: bool) -> Result<()> {
         if self.contradicts_shown(is_final) {
-            if let Surface::Pipe = self.surface {
+            if self.surface == Surface::Pipe {
                 let why = "it started again and differs from what was printed";
                 return Err(Error::new(Kind::Incomplete, format!("the answer is incomplete: {why}")));
             }
@@ -84,9 +90,9 @@ impl LiveAnswer {
         }
         status::hide();
         self.shown.push_str(new);
-        match &mut self.surface {
-            Surface::Rendered(renderer) => print(renderer.push(new)),
-            Surface::Raw | Surface::Pipe => print(new),
+        match &mut self.renderer {
+            Some(renderer) => print(renderer.push(new)),
+            None => print(new),
         }
     }
 
@@ -98,10 +104,10 @@ impl LiveAnswer {
     }
 
     fn end_line(&mut self) -> Result<()> {
-        match &mut self.surface {
+        match &mut self.renderer {
             _ if self.shown.is_empty() => Ok(()),
-            Surface::Rendered(renderer) => print(renderer.finish()),
-            Surface::Raw | Surface::Pipe => print("\n"),
+            Some(renderer) => print(renderer.finish()),
+            None => print("\n"),
         }
     }
 }

@@ -8,6 +8,12 @@ pub fn line(id: u32, json: &str) -> String {
     format!("{id} {json}\n")
 }
 
+/// The length of that line, without building it.
+pub fn line_size(id: u32, json: &str) -> usize {
+    let digits = id.ilog10() as usize + 1;
+    digits + " ".len() + json.len() + "\n".len()
+}
+
 /// What an answer looks like, which decides what stray lines may mean.
 #[derive(Clone, Copy, PartialEq)]
 pub enum AnswerKind {

@@ -17,6 +17,7 @@ fn one_fenced_block_loses_its_fences_in_a_pipe() {
     qq.qq(&["q"]).run().prints("ls -l\n");
     qq.qq(&["--stream", "q"]).run().prints("ls -l\n");
     qq.qq(&["--last"]).run().prints("ls -l\n");
+    assert_eq!(qq.qq(&["--last", "--code", "--json"]).run().json()["answer"], "ls -l");
 }
 
 #[test]
@@ -38,6 +39,8 @@ fn a_restart_that_differs_replaces_the_answer_or_fails_the_stream() {
     qq.qq(&["q"]).run().prints("rm -ri /tmp/x\n");
     qq.api.script(replies());
     qq.qq(&["--stream", "q"]).run().exits(10).stdout_is("rm -rf /tmp").says("differs");
+    qq.api.script(replies());
+    qq.qq(&["--stream", "--color", "always", "q"]).run().exits(10).says("differs");
 }
 
 #[test]

@@ -52,7 +52,9 @@ fn code_takes_the_terminals_own_colours_unless_told_not_to() {
         assert!(!shown(&qq, 120, 30, script).written().contains("\x1b[0m"));
     }
     assert_eq!(shown(&qq, 120, 30, "qq --raw q").text(), ANSWER);
-    assert!(qq.qq(&["--color", "always", "q"]).run().stdout.contains("\x1b[1mRedirects"));
+    let for_a_pager = qq.qq(&["--color", "always", "q"]).run().stdout;
+    assert!(for_a_pager.contains("\x1b[1mRedirects"));
+    qq.qq(&["--color", "always", "--stream", "q"]).run().prints(&for_a_pager);
     assert!(!qq.qq(&["q"]).env("QQ_COLOR", "always").run().stdout.contains('\x1b'));
 }
 

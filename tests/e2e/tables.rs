@@ -87,6 +87,15 @@ fn against_keeps_its_column_from_the_model_and_reports_the_accuracy() {
 }
 
 #[test]
+fn a_run_that_stops_early_still_scores_the_finished_rows() {
+    let qq = sandbox();
+    qq.api.say("1 bug");
+    qq.api.model(|_| Reply::error(404, "not_found_error", "model: gone"));
+    let arguments = ["--csv", "--label", "bug,billing,other", "--against", "Kind", "--batch", "1", "-j", "1", "q"];
+    qq.qq(&arguments).stdin(TICKETS).run().exits(10).says("100.0%: 1 of 1");
+}
+
+#[test]
 fn the_cache_knows_a_row_by_what_was_sent() {
     let qq = labelling();
     let label = |table: &str| qq.qq(&["--csv", "--field", "body", "--cache", "--json", "q"]).stdin(table).run();

@@ -46,7 +46,7 @@ impl Memory {
         let memory =
             Self { vault, contents, gate_view, closing, unseen, stamp: stamp_of(file.as_ref()), original: None };
         let text = serde_json::to_string(&memory).expect("it holds only text");
-        run.gateway.backend.hold(&run.journal.nonce, Held { text, file });
+        run.gateway.hold(Held { text, file });
     }
 
     pub fn recall(run: Run, exchange: &Exchange) -> Option<Self> {
@@ -54,7 +54,7 @@ impl Memory {
         if !(exchange.piped || has_secrets || !exchange.files.is_empty() || exchange.coverage != Coverage::Whole) {
             return None;
         }
-        let held = run.gateway.backend.held(&exchange.nonce)?;
+        let held = run.gateway.held(&exchange.nonce)?;
         let mut memory: Self = serde_json::from_str(&held.text).ok()?;
         if stamp_of(held.file.as_ref()) == memory.stamp {
             memory.original = held.file;

@@ -99,21 +99,26 @@ fn size_of(texts: &[Text]) -> usize {
     texts.iter().map(|text| text.text.len()).sum()
 }
 
-/// One for each part, unless they and the final request would pass a limit.
+/// One for each part, unless those that are not cached would pass a limit, together with the final request.
 fn prompts(run: Run, texts: &[Text], goal: &Goal) -> Result<Vec<Prompt>> {
     // An estimate first, so that a tiny --max-input is refused before its parts are built.
     let size = size_of(texts);
     run.gateway.check_size(size + size / run.settings.max_input * system::for_notes().len())?;
     let parts = cut::cut(texts, run.settings.max_input);
     let count = parts.len();
-    let mut total: Load = Prompt::new(run.job.setup(), vec![run.job.turn(&goal.question)], Role::Answer).load();
     let mut prompts = Vec::new();
+    let mut unanswered = Load::default();
     for (index, part) in parts.into_iter().enumerate() {
         let prompt = prompt(run, part, &format!("This is part {} of {count}.", index + 1), goal);
-        total += prompt.load();
+        if !run.gateway.is_cached(&prompt)? {
+            unanswered += prompt.load();
+        }
         prompts.push(prompt);
     }
-    run.gateway.check(total)?;
+    if unanswered.requests > 0 {
+        unanswered += Prompt::new(run.job.setup(), vec![run.job.turn(&goal.question)], Role::Answer).load();
+        run.gateway.check(unanswered)?;
+    }
     Ok(prompts)
 }
 
@@ -134,7 +139,7 @@ fn ask_all(run: Run, prompts: Vec<Prompt>) -> Result<String> {
     let (result_sender, results) = channel();
     let ask = |index: &usize, on_progress: OnProgress| run.gateway.ask(prompts[*index].clone(), |_| true, on_progress);
     let deliver = |index, result| drop(result_sender.send((index, result)));
-    parallel::run(run.gateway.backend, jobs, ask, deliver, |tasks| {
+    parallel::run(run.gateway, jobs, ask, deliver, |tasks| {
         let submit = |index: usize| tasks.send(index).expect("the threads wait for tasks");
         (0..jobs).for_each(submit);
         let mut notes = vec![String::new(); count];

@@ -24,18 +24,58 @@ pub use tournament::FIELD_PER_WINNER;
 use super::gather::{Loader, attach};
 use super::outcome::Facts;
 use super::{Input, Product, RecordOptions, Run};
+use crate::backend::Request;
 use crate::error::{Error, Result};
 use crate::input::Stream;
+use crate::records::Shape;
 use crate::text::shell_quote;
 use crate::workspace::{files::Choice, stale};
 use feed::Feed;
+use numberer::Numbered;
 use report::Report;
 use requests::Requests;
 use sample::Sample;
 use std::path::PathBuf;
 use survey::Survey;
 
+/// What a run would do.
+pub struct Plan {
+    pub totals: Totals,
+    /// `None` if no record needs the model.
+    pub first_request: Option<Request>,
+}
+
 pub(super) fn run(run: Run, options: &RecordOptions, input: Input, facts: &mut Facts) -> Result<Product> {
+    let (requests, stream) = open(run, options, input, facts)?;
+    let summary = match options.sample {
+        Some(size) => run_on_sample(&requests, stream, size, facts)?,
+        None => run_on_all(&requests, stream, facts)?,
+    };
+    mention_lone_context(&requests, summary.totals);
+    Ok(Product::Records(Box::new(summary)))
+}
+
+/// Reads all of the input, whatever the limits, and asks nothing.
+pub(super) fn plan(run: Run, options: &RecordOptions, input: Input, facts: &mut Facts) -> Result<Plan> {
+    let (requests, stream) = open(run, options, input, facts)?;
+    let mut survey = Survey::new(&requests);
+    match options.sample {
+        Some(size) => survey.count(&draw(&requests, &stream, size)?.records),
+        None => drop(survey.read_all(&stream, |_| {})?),
+    }
+    mention_lone_context(&requests, survey.totals());
+    let totals = survey.totals().unwrap_or_default();
+    let first_request = survey.into_first_batch().map(|batch| run.gateway.preview(requests.prompt(&batch, false)));
+    Ok(Plan { totals, first_request })
+}
+
+/// Reads the attached files, and gives the stream that holds the records.
+fn open<'a>(
+    run: Run<'a>,
+    options: &'a RecordOptions,
+    input: Input,
+    facts: &mut Facts,
+) -> Result<(Requests<'a>, Stream)> {
     let stream = match (input.piped, &input.chosen) {
         (Some(piped), _) => piped.into_stream(),
         (None, Some(file)) => attach::open(run, file)?,
@@ -46,16 +86,14 @@ pub(super) fn run(run: Run, options: &RecordOptions, input: Input, facts: &mut F
     facts.files = attach::find(&loader, &input.paths)?;
     let context = attach::read(&loader, &mut facts.files)?;
     facts.files.extend(input.chosen.map(with_digest));
-    let requests = Requests::new(run, options, &facts.question, context)?;
-    let summary = match options.sample {
-        Some(size) => run_on_sample(&requests, stream, size, facts),
-        None => run_on_all(&requests, stream, facts),
-    };
-    let summary = summary?;
-    if summary.totals.is_some_and(|totals| totals.records == 0) && !input.paths.is_empty() {
-        run.events.note("stdin had no records; attached files are only context for them");
+    Ok((Requests::new(run, options, &facts.question, context)?, stream))
+}
+
+/// With no records, the attached files were probably meant to be them.
+fn mention_lone_context(requests: &Requests, totals: Option<Totals>) {
+    if requests.has_context() && totals.is_some_and(|totals| totals.records == 0) {
+        requests.run.events.note("stdin had no records; attached files are only context for them");
     }
-    Ok(Product::Records(Box::new(summary)))
 }
 
 fn no_records(attached: &[PathBuf]) -> Error {
@@ -73,10 +111,6 @@ fn with_digest(mut file: Choice) -> Choice {
 
 fn run_on_all(requests: &Requests, stream: Stream, facts: &mut Facts) -> Result<Summary> {
     let mut survey = Survey::new(requests);
-    if requests.options.only_first_request {
-        survey.read_all(&stream, |_| {})?;
-        return first_request(requests, survey);
-    }
     let feed = survey.glance_at(stream)?;
     let totals = survey.totals();
     // It remembers as many records as the run will.
@@ -84,21 +118,27 @@ fn run_on_all(requests: &Requests, stream: Stream, facts: &mut Facts) -> Result<
     ask(requests, feed, totals, facts)
 }
 
-fn run_on_sample(requests: &Requests, stream: Stream, size: usize, facts: &mut Facts) -> Result<Summary> {
+/// A sample, and what was learnt about the whole input while drawing it.
+struct Drawn {
+    records: Vec<Numbered>,
+    shape: Shape,
+    totals_of_all: Totals,
+}
+
+fn draw(requests: &Requests, stream: &Stream, size: usize) -> Result<Drawn> {
     let mut sample = Sample::new(size, rand::rng());
-    let mut of_all = Survey::new(requests);
-    let shape = of_all.read_all(&stream, |numbered| sample.offer(numbered))?;
-    let records = sample.in_input_order();
-    let mut of_sample = Survey::new(requests);
-    of_sample.count(&records);
-    if requests.options.only_first_request {
-        return first_request(requests, of_sample);
-    }
-    of_sample.check_size()?;
-    let mut summary = ask(requests, Feed::of_records(records, shape), of_sample.totals(), facts)?;
-    if let Some(all) = of_all.totals() {
-        summary.estimate = Estimate::new(all, &summary.measurements, requests);
-    }
+    let mut survey = Survey::new(requests);
+    let shape = survey.read_all(stream, |numbered| sample.offer(numbered))?;
+    Ok(Drawn { records: sample.in_input_order(), shape, totals_of_all: survey.totals().unwrap_or_default() })
+}
+
+fn run_on_sample(requests: &Requests, stream: Stream, size: usize, facts: &mut Facts) -> Result<Summary> {
+    let Drawn { records, shape, totals_of_all } = draw(requests, &stream, size)?;
+    let mut survey = Survey::new(requests);
+    survey.count(&records);
+    survey.check_size()?;
+    let mut summary = ask(requests, Feed::of_records(records, shape), survey.totals(), facts)?;
+    summary.estimate = Estimate::new(totals_of_all, &summary.measurements, requests);
     Ok(summary)
 }
 
@@ -108,13 +148,4 @@ fn ask(requests: &Requests, feed: Feed, totals: Option<Totals>, facts: &mut Fact
     let result = pump::run(requests, feed, totals, &mut report);
     let summary = report.finish();
     result.map(|()| summary)
-}
-
-/// All that a dry run does.
-fn first_request(requests: &Requests, survey: Survey) -> Result<Summary> {
-    let totals = survey.totals();
-    if let Some(batch) = survey.into_first_batch() {
-        requests.run.gateway.show(requests.prompt(&batch, false));
-    }
-    Ok(Summary { totals, ..Summary::default() })
 }

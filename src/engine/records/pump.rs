@@ -36,7 +36,7 @@ pub fn run(requests: &Requests, mut feed: Feed, totals: Option<Totals>, report: 
         run.gateway.settle(&cleared, &reply);
         let _ = sender.send(Arrival::Reply(batch, reply));
     };
-    parallel::run(run.gateway.backend, run.settings.jobs, ask, deliver, |batches| {
+    parallel::run(run.gateway, run.settings.jobs, ask, deliver, |batches| {
         let mut pump = Pump {
             requests,
             schedule: requests.schedule(Box::new(|key| run.gateway.cached(key))),

@@ -68,8 +68,6 @@ impl Counts {
 pub struct Summary {
     pub counts: Counts,
     pub totals: Option<Totals>,
-    /// Under `--against`.
-    pub score: Option<Score>,
     /// Under `--sample`, unless no request was made.
     pub estimate: Option<Estimate>,
     pub(super) measurements: Vec<Measurement>,
@@ -90,8 +88,8 @@ impl<'a> Report<'a> {
     pub fn new(requests: &'a Requests, totals: Option<Totals>, facts: &'a mut Facts) -> Self {
         let selects = matches!(requests.run.job.form, Form::Verdict { .. } | Form::Ranking(_));
         let counts = Counts { total: totals.map(|totals| totals.records), selects, ..Counts::default() };
-        let score = requests.options.against.clone().map(Score::new);
-        let summary = Summary { counts, totals, score, ..Summary::default() };
+        facts.score = requests.options.against.clone().map(Score::new);
+        let summary = Summary { counts, totals, ..Summary::default() };
         Self {
             requests,
             facts,
@@ -130,7 +128,7 @@ impl<'a> Report<'a> {
         counts.passed += u64::from(finished.passes);
         counts.undecided += u64::from(finished.verdict == Some(Verdict::Unknown));
         counts.failed += u64::from(finished.error.is_some());
-        if let Some(score) = &mut self.summary.score {
+        if let Some(score) = &mut self.facts.score {
             score.add(&finished, run.job.form.is_json());
         }
         self.unpublished.push(finished);
@@ -158,7 +156,7 @@ impl<'a> Report<'a> {
         if let Some(answers) = self.unstored.take() {
             self.facts.progress = format!("{} so far", counts.describe());
             run.journal.save(&outcome::exchange_so_far(run, self.facts));
-            run.journal.cache(&answers);
+            run.gateway.store(&answers);
         }
         if !self.has_mentioned_shape
             && let Some(note) = shape.note()

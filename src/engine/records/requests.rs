@@ -136,6 +136,10 @@ impl<'a> Requests<'a> {
         }
     }
 
+    pub fn has_context(&self) -> bool {
+        !self.opening.contents.is_empty()
+    }
+
     /// Whether the attached files are large enough for the prompt cache.
     pub fn shares_context(&self) -> bool {
         self.opening.contents.iter().map(|(_, body)| body.size()).sum::<usize>() >= MIN_CACHEABLE
@@ -169,7 +173,7 @@ impl<'a> Requests<'a> {
 
     /// Nearly what the prompt would say, without building it.
     pub fn load(&self, batch: &Batch) -> Load {
-        let lines: usize = batch.slots.iter().map(|slot| slot.query.json.len() + slot.id.ilog10() as usize + 3).sum();
+        let lines: usize = batch.slots.iter().map(|slot| batch::line_size(slot.id, &slot.query.json)).sum();
         Load { requests: 1, bytes: self.overhead + lines, output_tokens: self.output_tokens(batch) }
     }
 

@@ -3,6 +3,7 @@
 use super::numberer::Numbered;
 use crate::error::Result;
 use crate::model::Block;
+use crate::prompt::batch;
 use blake3::Hash;
 use std::sync::{Arc, OnceLock};
 
@@ -61,9 +62,9 @@ impl Slot {
         Self { id: 0, number, query, problem: None }
     }
 
-    /// With the longest id, a space and a line end.
+    /// With the longest id, since it has none yet.
     pub fn line_size(&self) -> usize {
-        self.query.json.len() + 6
+        batch::line_size(MAX_ID as u32, &self.query.json)
     }
 }
 

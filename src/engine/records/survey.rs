@@ -54,7 +54,7 @@ impl<'a> Survey<'a> {
     pub fn new(requests: &'a Requests) -> Self {
         let cached = Rc::new(Cell::new(0));
         let hits = cached.clone();
-        let cache = move |key: &blake3::Hash| requests.run.journal.cached(key).inspect(|_| hits.set(hits.get() + 1));
+        let cache = move |key: &blake3::Hash| requests.run.gateway.peek(key).inspect(|_| hits.set(hits.get() + 1));
         Self {
             requests,
             schedule: requests.schedule(Box::new(cache)),

@@ -91,6 +91,17 @@ fn the_parts_of_a_split_get_the_conversation_and_the_schema() {
 }
 
 #[test]
+fn parts_that_are_cached_count_against_no_limit() {
+    let rig = Rig::saying(&[]);
+    let text = prose(5000);
+    rig.pipe(&text, &["--cache", "why?"]).answer();
+    rig.take_requests();
+    assert_eq!(rig.pipe(&text, &["--cache", "--max-cost", "0.001", "why?"]).answer(), "done");
+    assert_eq!(rig.pipe(&text, &["--cache", "--max-cost", "0.001", "how?"]).error().kind, Kind::OverBudget);
+    assert!(rig.take_requests().is_empty());
+}
+
+#[test]
 fn a_failed_part_stops_the_spending() {
     let rig = Rig::new(|_| Err(Error::new(Kind::Api, "no")));
     let ran = rig.pipe(prose(500), &["--max-input", "1KB", "--overflow", "split", "-j", "2", "q"]);

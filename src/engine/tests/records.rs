@@ -161,7 +161,7 @@ fn against_keeps_its_column_from_the_model_and_scores() {
     let table = "text,kind\na,BUG\nb,billing\nc,\nd,billing\ne,other\n";
     let ran = rig.pipe(table, &["--csv", "--label", "bug,billing", "--against", "kind", "q"]);
     assert!(rig.take_requests()[0].records().iter().all(|(_, json)| !json.contains("kind")));
-    let score = ran.summary().score.as_ref().unwrap();
+    let score = ran.outcome.score.as_ref().unwrap();
     assert_eq!((score.agreeing, score.compared, score.unchecked, score.examples[0].0), (1, 4, 1, 2));
     let (commonest, count) = score.commonest_confusions()[0];
     assert_eq!((commonest.expected.as_str(), commonest.answered.as_str(), count), ("billing", "bug", 2));

@@ -1,7 +1,7 @@
 //! A scripted backend, and a way to run jobs against it with a scratch history.
 
 use crate::backend::{Backend, OnProgress, Request};
-use crate::cli::{self, Command};
+use crate::cli::{self, Command, Handover};
 use crate::engine::{self, Event, Events, Input, Outcome, Piped, Product, Summary};
 use crate::environment::{Environment, Variables};
 use crate::error::{Error, Exit, Result};
@@ -111,9 +111,9 @@ impl Rig {
         };
         let argv: Vec<_> = ["qq"].iter().chain(arguments).map(Into::into).collect();
         let invocation = cli::parse(&argv).unwrap();
-        let Command::Ask(asking) = invocation.command else { panic!("{arguments:?} asks nothing") };
-        let mut job = asking.inquiry.resolve(invocation.overrides, &env).unwrap();
-        job.stream = asking.stream;
+        let Command::Ask(mut inquiry, asking) = invocation.command else { panic!("{arguments:?} asks nothing") };
+        inquiry.is_watched = asking.handover == Handover::Streamed;
+        let mut job = inquiry.resolve(invocation.overrides, &env).unwrap();
         job.head = "[head]".into();
         let seen = Mutex::new(Seen::default());
         let outcome = engine::run(&job, Input { piped, paths: asking.files, chosen: None }, self, &seen, &env);
