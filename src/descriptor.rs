@@ -1,9 +1,11 @@
-//! Waiting on a descriptor that qq inherited, which may be of any kind.
+//! Descriptors that pass between programs: waiting on one that qq inherited, and making one to pass on.
 //!
-//! This uses `select`, since macOS's `poll` takes no devices and misses the end of a named pipe.
+//! Waiting uses `select`, since macOS's `poll` takes no devices and misses the end of a named pipe.
 
 use rustix::event::{FdSetElement, Timespec, fd_set_insert, fd_set_num_elements, select};
 use rustix::io::{Errno, Result};
+use std::fs::File;
+use std::io::{self, Seek, Write};
 use std::os::fd::{AsRawFd, BorrowedFd};
 use std::time::Duration;
 
@@ -28,6 +30,19 @@ pub fn write_all(target: BorrowedFd, mut bytes: &[u8]) -> Result<()> {
     Ok(())
 }
 
+/// A file with these parts, ready to be read. On Linux it is in memory, so it needs no disk.
+pub fn nameless_file(parts: &[&[u8]]) -> io::Result<File> {
+    #[cfg(target_os = "linux")]
+    let mut file = File::from(rustix::fs::memfd_create("qq", rustix::fs::MemfdFlags::CLOEXEC)?);
+    #[cfg(not(target_os = "linux"))]
+    let mut file = tempfile::tempfile()?;
+    for part in parts {
+        file.write_all(part)?;
+    }
+    file.rewind()?;
+    Ok(file)
+}
+
 fn wait_for_room(target: BorrowedFd) {
     // SAFETY: the set holds only a borrowed descriptor, which is open.
     let _ = unsafe { select(target.as_raw_fd() + 1, None, Some(&mut set_of(target)), None, None) };
@@ -43,7 +58,6 @@ fn set_of(descriptor: BorrowedFd) -> Vec<FdSetElement> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use std::fs::File;
     use std::io::Read;
     use std::os::fd::AsFd;
     use std::os::unix::fs::OpenOptionsExt;

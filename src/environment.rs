@@ -2,12 +2,14 @@
 
 use is_terminal::IsTerminal;
 use std::collections::BTreeMap;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
+/// Environment variables, by name.
 pub type Variables = BTreeMap<String, String>;
 
+/// The caller's variables, folders and terminals.
 #[derive(Clone)]
 pub struct Environment {
     pub variables: Variables,
@@ -59,23 +61,6 @@ impl Environment {
     }
 }
 
-/// Changes whenever the file is written, replaced or removed. The file is not opened.
-pub fn stamp(path: &Path) -> String {
-    std::fs::metadata(path).map_or_else(
-        |_| "absent".into(),
-        |file| format!("{}:{}:{}.{}", file.ino(), file.len(), file.mtime(), file.mtime_nsec()),
-    )
-}
-
 pub fn create_private_folder(path: &Path) -> std::io::Result<()> {
     std::fs::DirBuilder::new().recursive(true).mode(0o700).create(path)
-}
-
-/// A digest of several parts that keeps their borders apart.
-pub fn digest<P: AsRef<[u8]>>(parts: impl IntoIterator<Item = P>) -> blake3::Hash {
-    let mut hasher = blake3::Hasher::new();
-    for part in parts {
-        hasher.update(&(part.as_ref().len() as u64).to_le_bytes()).update(part.as_ref());
-    }
-    hasher.finalize()
 }

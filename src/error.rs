@@ -4,8 +4,10 @@ use crate::model::Usage;
 use serde::{Deserialize, Serialize};
 use std::fmt::Display;
 
+/// What nearly every fallible function of qq returns.
 pub type Result<T> = std::result::Result<T, Error>;
 
+/// How qq ends. docs/asking.md has the codes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
     Success,
@@ -61,6 +63,7 @@ pub enum Kind {
     StdoutClosed,
 }
 
+/// A failure as the user will read it. Its kind decides the exit code.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Error {
     pub kind: Kind,
@@ -100,6 +103,7 @@ impl Display for Error {
     }
 }
 
+/// For the results of libraries.
 pub trait Context<T> {
     /// Turns a library's error into `what: why`.
     fn context(self, kind: Kind, what: impl Display) -> Result<T>;

@@ -13,6 +13,7 @@ pub mod digest;
 mod engine;
 mod environment;
 mod error;
+mod fingerprint;
 pub mod frames;
 pub mod history;
 mod input;

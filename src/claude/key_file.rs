@@ -3,7 +3,7 @@
 //! Its stamp cannot be part of a worker's identity, because clearing a worker rewrites the file too.
 //! So a change counts unless one of this pool's workers has just been cleared.
 
-use crate::environment::stamp;
+use crate::fingerprint::stamp;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;

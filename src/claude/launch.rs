@@ -2,8 +2,9 @@
 
 use super::settings::{ManagedSettings, UserSettings};
 use super::{locate::locate, variables};
-use crate::environment::{Environment, Variables, create_private_folder, digest, stamp};
+use crate::environment::{Environment, Variables, create_private_folder};
 use crate::error::{Error, Result};
+use crate::fingerprint::{hash_parts, stamp};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use std::net::IpAddr;
@@ -126,7 +127,7 @@ impl<'a> Sources<'a> {
         ];
         parts.extend(self.credential_files(passed).iter().map(|file| stamp(file)));
         parts.extend(passed.iter().map(|(name, value)| format!("{name}={value}")));
-        digest(parts).to_hex().to_string()
+        hash_parts(parts).to_hex().to_string()
     }
 
     fn credential_files(&self, passed: &Variables) -> Vec<PathBuf> {
@@ -146,7 +147,7 @@ impl<'a> Sources<'a> {
         let mut parts = vec![self.user.model_overrides(), self.managed.content.clone()];
         let routing = passed.iter().filter(|(name, _)| variables::chooses_endpoint(name));
         parts.extend(routing.map(|(name, value)| format!("{name}={value}")));
-        digest(parts).to_hex().to_string()
+        hash_parts(parts).to_hex().to_string()
     }
 }
 
@@ -175,7 +176,7 @@ impl<'a> Caller<'a> {
         let Some(data) = &self.env.data_folder else {
             return Err(Error::usage("cannot use the profile: no home folder"));
         };
-        let folder = data.join("profiles").join(&digest([profile_name]).to_hex()[..16]);
+        let folder = data.join("profiles").join(&hash_parts([profile_name]).to_hex()[..16]);
         let _ = create_private_folder(&folder);
         for variable in ["CLAUDE_CONFIG_DIR", "ANTHROPIC_CONFIG_DIR"] {
             self.profile.entry(variable.into()).or_insert_with(|| folder.to_string_lossy().into());

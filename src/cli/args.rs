@@ -314,6 +314,7 @@ impl IdOrAll {
     }
 }
 
+/// What `--pool` is told to do.
 #[derive(Clone, Copy, Debug, ValueEnum)]
 pub enum PoolAction {
     Status,
@@ -321,6 +322,7 @@ pub enum PoolAction {
     Stop,
 }
 
+/// A shell that qq has completions for.
 #[derive(Clone, Copy, Debug, ValueEnum)]
 pub enum CompletionShell {
     Bash,
@@ -333,6 +335,7 @@ pub enum CompletionShell {
     Nushell,
 }
 
+/// A shell that qq has a hook for.
 #[derive(Clone, Copy, Debug, ValueEnum)]
 pub enum InitShell {
     Bash,
@@ -340,6 +343,7 @@ pub enum InitShell {
     Fish,
 }
 
+/// A list of names that completions ask for.
 #[derive(Clone, Copy, Debug, ValueEnum)]
 pub enum Names {
     Recipes,

@@ -11,6 +11,7 @@ use crate::text::shell_quote;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+/// The command line, checked and resolved.
 pub struct Invocation {
     pub command: Command,
     /// Where to run it.
@@ -19,6 +20,7 @@ pub struct Invocation {
     pub presentation: Presentation,
 }
 
+/// The one thing that a call does.
 pub enum Command {
     /// Help or the version, with styles.
     Help(String),

@@ -12,6 +12,7 @@ use crate::output::{self, markdown::Renderer};
 use crate::prompt::{Form, fence};
 use crate::text::reveal;
 
+/// All that decides what becomes of an outcome.
 pub struct Delivery<'a> {
     pub caller: &'a Caller<'a>,
     pub asking: &'a Asking,

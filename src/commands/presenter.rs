@@ -10,6 +10,7 @@ use crate::output::live::{LiveAnswer, Surface};
 use crate::output::{self, status};
 use std::sync::{Mutex, MutexGuard};
 
+/// The terminal's sink for the engine's events.
 pub struct Presenter<'a> {
     env: &'a Environment,
     is_quiet: bool,

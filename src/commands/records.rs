@@ -13,6 +13,7 @@ use bytesize::ByteSize;
 use serde_json::json;
 use std::time::Instant;
 
+/// Writes one run's records to stdout, in the form that was asked for.
 pub struct Printer<'a> {
     caller: &'a Caller<'a>,
     columns: Columns,

@@ -2,6 +2,7 @@
 
 use super::{Caller, ask};
 use crate::cli::{Asking, Topic};
+use crate::descriptor::nameless_file;
 use crate::engine::{Job, Piped};
 use crate::error::{Context, Exit, Kind, Result};
 use crate::input::Stream;
@@ -12,7 +13,7 @@ use crate::shell::{self, APPROVAL_PROMPT, Finished, LastCommand};
 use crate::signals;
 use crate::text::reveal;
 use std::fs::File;
-use std::io::{self, Seek, Write};
+use std::io;
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 
@@ -20,7 +21,7 @@ use std::process::{Command, Stdio};
 pub fn describe_last_command(caller: &Caller, job: &mut Job) -> Result<Option<Piped>> {
     let last = shell::last_command(caller.env)?;
     if let Some(text) = shell::output_of(&last, caller.env) {
-        return describe(job, &last.text, last.status, Some(nameless_file(text.as_bytes())));
+        return describe(job, &last.text, last.status, Some(nameless_file(&[text.as_bytes()])));
     }
     match run_again(caller, &last)? {
         Some(finished) => describe(job, &last.text, finished.status, Some(finished.output)),
@@ -127,17 +128,7 @@ pub fn offer(caller: &Caller, asking: &Asking, job: &Job, command: &str) -> Resu
 /// The input is handed over whole. Through a pipe, a signal to qq would leave the command with a
 /// part of it and a clean end.
 pub fn run_with_input(command: &str, input: &[u8]) -> Result<Exit> {
-    become_shell("/bin/sh", command, nameless_file(input).context(Kind::Io, "cannot pass the input on")?)
-}
-
-fn nameless_file(content: &[u8]) -> io::Result<File> {
-    #[cfg(target_os = "linux")]
-    let mut file = File::from(rustix::fs::memfd_create("qq", rustix::fs::MemfdFlags::CLOEXEC)?);
-    #[cfg(not(target_os = "linux"))]
-    let mut file = tempfile::tempfile()?;
-    file.write_all(content)?;
-    file.rewind()?;
-    Ok(file)
+    become_shell("/bin/sh", command, nameless_file(&[input]).context(Kind::Io, "cannot pass the input on")?)
 }
 
 /// Returns only if the shell cannot be run.

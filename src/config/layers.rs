@@ -30,6 +30,7 @@ pub struct Origin {
     pub found: SettingText,
 }
 
+/// The places where a setting may be, below the options.
 pub struct Layers<'a> {
     env: &'a Environment,
     file: &'a ConfigFile,

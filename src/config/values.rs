@@ -3,6 +3,7 @@
 use jiff::{Span, SpanRelativeTo, Timestamp, civil::DateTime, tz::TimeZone};
 use std::time::Duration;
 
+/// A setting's value, or what was expected in its place.
 pub type Parsed<T> = Result<T, String>;
 
 /// Keeps sums and multiples of sizes from overflowing.

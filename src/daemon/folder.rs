@@ -1,6 +1,7 @@
 //! The private folder that holds the socket, the log and the workers' empty folder.
 
-use crate::environment::{Environment, digest};
+use crate::environment::Environment;
+use crate::fingerprint::hash_parts;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
@@ -16,7 +17,7 @@ impl RuntimeFolder {
     pub fn find(env: &Environment) -> Option<Self> {
         let home = env.home.as_deref().unwrap_or(Path::new(""));
         let user = rustix::process::geteuid().as_raw();
-        let name = format!("qq-{user}-{}", &digest([home.as_os_str().as_encoded_bytes()]).to_hex()[..8]);
+        let name = format!("qq-{user}-{}", &hash_parts([home.as_os_str().as_encoded_bytes()]).to_hex()[..8]);
         [env.get("XDG_RUNTIME_DIR"), env.get("TMPDIR"), Some("/tmp")]
             .into_iter()
             .flatten()

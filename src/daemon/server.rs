@@ -1,7 +1,7 @@
 //! The background process: it accepts connections until it is idle, stopped or cut off.
 
 use super::{RuntimeFolder, limits, log::Log, service::Service};
-use crate::environment::stamp;
+use crate::fingerprint::stamp;
 use crate::pool::Pool;
 use std::io;
 use std::path::PathBuf;

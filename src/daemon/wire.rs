@@ -3,8 +3,8 @@
 //! `Hello`, `Status` and `Forget`, and the answers to them, pass between different builds of qq.
 //! Their shapes must not change. The rest is only said after a `Welcome`.
 
-use crate::environment::stamp;
 use crate::error::Result;
+use crate::fingerprint::stamp;
 use crate::model::{Message, Progress, Reply};
 use crate::pool::{Spec, WorkerStatus};
 use serde::{Deserialize, Serialize};

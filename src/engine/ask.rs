@@ -13,7 +13,7 @@ use crate::model::{Coverage, Verdict};
 use crate::prompt::message::{self, Turn};
 use crate::prompt::{Form, notices, verdict};
 use crate::workspace::diff::Diff;
-use crate::workspace::files::Source;
+use crate::workspace::files::FoundBy;
 use crate::{secrets, text};
 
 /// For an answer that must fit a schema or a set of labels.
@@ -61,7 +61,7 @@ fn ask(run: Run, conversation: Conversation, gathered: Gathered, facts: &mut Fac
 
 /// A gate that brings no content of its own is about the earlier content, and must not judge without it.
 fn check_gate_can_see(run: Run, earlier: &Replay, facts: &Facts) -> Result<()> {
-    let has_own_content = facts.was_piped || facts.files.iter().any(|file| file.source != Source::FollowUp);
+    let has_own_content = facts.was_piped || facts.files.iter().any(|file| file.source != FoundBy::FollowUp);
     let had_files = run.job.parent.as_ref().is_some_and(|parent| !parent.files.is_empty());
     if !has_own_content && (earlier.lacks_piped || (had_files && facts.files.is_empty())) {
         return Err(Error::new(Kind::Undecided, "the gate cannot decide: it cannot see the earlier content whole"));

@@ -4,6 +4,7 @@ use super::{Counts, RecordResult};
 use crate::error::Result;
 use crate::records::Shape;
 
+/// Something that a front end may want to show before the job ends.
 pub enum Event<'a> {
     /// One line that the user should see.
     Note(&'a str),

@@ -3,8 +3,8 @@
 use super::budget::{Budget, Load};
 use super::{Events, Job, Journal, Secrecy};
 use crate::backend::{Backend, OnProgress, Request, Role};
-use crate::environment::digest;
 use crate::error::{Error, Kind, Result};
+use crate::fingerprint::hash_parts;
 use crate::model::{Block, Held, Progress, Reply, Setup, Usage};
 use crate::prompt::message::{self, Turn};
 use crate::prompt::thinking;
@@ -176,7 +176,7 @@ impl<'a> Gateway<'a> {
             Block::Text(text) => text,
             Block::Media { base64, .. } => base64,
         });
-        Ok(digest([&identity, &setup.effort, &setup.system].into_iter().chain(blocks)))
+        Ok(hash_parts([&identity, &setup.effort, &setup.system].into_iter().chain(blocks)))
     }
 
     /// A stored answer that is going to be used.

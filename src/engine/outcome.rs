@@ -7,6 +7,7 @@ use crate::model::{Coverage, Verdict};
 use crate::workspace::files::Choice;
 use crate::workspace::{Risk, stale::Staleness};
 
+/// All that a job leaves, whether it succeeded or failed.
 pub struct Outcome {
     pub product: Result<Product>,
     /// As history has it, with placeholders. Without an id it was not recorded.
@@ -26,6 +27,7 @@ pub enum Product {
     Records(Box<Summary>),
 }
 
+/// The complete reply to a single question.
 pub struct Answer {
     /// For the user, with the secrets back in it.
     pub text: String,

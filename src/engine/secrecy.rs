@@ -8,6 +8,7 @@ use crate::text::counted;
 use std::borrow::Cow;
 use std::sync::{Mutex, MutexGuard};
 
+/// The vault that all of a job's threads share, and the rules for using it.
 pub struct Secrecy {
     /// `None` under `--send-secrets`.
     purpose: Option<Purpose>,

@@ -52,7 +52,7 @@ impl History {
         // Without a digest it was a pipe, which is gone.
         let has_file = "files != '[]' AND EXISTS (SELECT 1 FROM json_each(files) WHERE value ->> 'digest' IS NOT NULL)";
         let newest = self.newest_at(place, has_file, &[])?;
-        Ok(newest.and_then(|exchange| exchange.files.into_iter().rfind(|file| file.digest.is_some())))
+        Ok(newest.and_then(|exchange| exchange.files.into_iter().rfind(|file| file.content_hash.is_some())))
     }
 
     /// The newest successful exchange on this worktree and branch that meets a condition, whose values start at `?5`.

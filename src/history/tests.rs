@@ -228,9 +228,9 @@ fn the_last_file_is_one_that_worked_on_this_branch_and_worktree() {
     let store = Store::new();
     let history = store.open();
     let here = Place { root: "/r".into(), worktree: Some("main".into()), branch: Some("a".into()), ..Place::default() };
-    let with_file = |name: &str, digest: Option<&str>| {
+    let with_file = |name: &str, hash: Option<&str>| {
         let mut file = Choice::as_given(Path::new(name));
-        file.digest = digest.map(Into::into);
+        file.content_hash = hash.map(Into::into);
         Exchange { files: vec![file], place: here.clone(), ..exchange("q", "a") }
     };
     assert_eq!(history.last_file_at(&here).unwrap(), None);

@@ -1,13 +1,13 @@
 //! The tool `ask`.
 
 use super::call::ToolCall;
-use super::report::{MAX_ANSWER, Report};
+use super::report::{MAX_ANSWER, ToolReport};
 use super::tools::{checked_path, unless_blank};
 use crate::engine::Input;
 use crate::error::{Error, Result};
 use crate::history::{self, Exchange, History};
 use crate::inquiry::{Extent, Inquiry, Which};
-use crate::workspace::files::{Choice, Source};
+use crate::workspace::files::{Choice, FoundBy};
 use crate::workspace::{Place, Reach};
 use serde::Deserialize;
 
@@ -46,7 +46,7 @@ struct Start {
     file: Option<Choice>,
 }
 
-pub fn run(call: &ToolCall, arguments: Arguments) -> Result<Report> {
+pub fn run(call: &ToolCall, arguments: Arguments) -> Result<ToolReport> {
     let question = unless_blank(arguments.question);
     match &arguments.recipe {
         Some(recipe) if !RECIPES.contains(&recipe.as_str()) => {
@@ -111,7 +111,7 @@ fn start_from(which: Which, call: &ToolCall) -> Result<Start> {
 fn start_from_last(history: &History, place: &Place, reach: &Reach) -> Result<Start> {
     let mut file = history.last_file_at(place)?.filter(|file| reach.covers(&file.location()));
     if let Some(file) = &mut file {
-        file.source = Source::FollowUp;
+        file.source = FoundBy::FollowUp;
     }
     let Some(id) = history.last_at(place, history::this_terminal())?.and_then(|last| last.id) else {
         return Ok(Start { parent: None, file });

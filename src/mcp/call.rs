@@ -1,7 +1,7 @@
 //! One call of a tool: running the engine for it, and taking the engine's events.
 
 use super::Startup;
-use super::report::Report;
+use super::report::ToolReport;
 use crate::backend::{Backend, Pooled};
 use crate::engine::envelope::Envelope;
 use crate::engine::{self, Event, Events, Input, Outcome};
@@ -80,17 +80,17 @@ impl ToolCall {
     }
 
     /// With the answer as its text, and what the engine had to say on the way.
-    pub fn report(&self, outcome: &Outcome) -> Report {
-        let mut report = Report::new(Envelope::of(outcome));
+    pub fn report(&self, outcome: &Outcome) -> ToolReport {
+        let mut report = ToolReport::new(Envelope::of(outcome));
         report.notes = self.notes.lock().expect("no holder panics").clone();
         report
     }
 
     /// For a result that no job made.
-    pub fn report_here(&self, mut envelope: Envelope) -> Report {
+    pub fn report_here(&self, mut envelope: Envelope) -> ToolReport {
         envelope.exchange.place = Place::here(&self.env);
         envelope.exchange.duration_ms = self.env.elapsed_ms();
-        Report::new(envelope)
+        ToolReport::new(envelope)
     }
 
     /// A hint, if the error says that this path is missing and there are files like it.

@@ -1,7 +1,7 @@
 //! The tool `filter`.
 
 use super::call::{Step, ToolCall};
-use super::report::{MAX_ANSWER, MAX_LINE, Report, shortened};
+use super::report::{MAX_ANSWER, MAX_LINE, ToolReport, shortened};
 use super::tools::{checked_path, unless_blank};
 use crate::engine::{Counts, Event, Events, Input, RecordOptions, RecordResult};
 use crate::error::{Error, Kind, Result};
@@ -18,6 +18,7 @@ use std::sync::Mutex;
 
 const MAX_RANGES: usize = 50;
 
+/// What an agent passes to `filter`.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Arguments {
@@ -25,7 +26,7 @@ pub struct Arguments {
     file_path: String,
 }
 
-pub fn run(call: &ToolCall, arguments: Arguments) -> Result<Report> {
+pub fn run(call: &ToolCall, arguments: Arguments) -> Result<ToolReport> {
     let question = unless_blank(Some(arguments.question));
     if question.is_none() {
         return Err(Error::usage("bad arguments: the question is empty"));
@@ -118,7 +119,7 @@ impl Findings {
         }
     }
 
-    fn add_to(self, report: &mut Report) {
+    fn add_to(self, report: &mut ToolReport) {
         let Counts { done, passed, undecided, failed, .. } = self.counts;
         let envelope = &mut report.envelope;
         let was_stopped = envelope.exchange.error.is_some();

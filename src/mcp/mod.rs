@@ -1,7 +1,7 @@
 //! The front end for coding agents: the Model Context Protocol on stdin and stdout.
 //!
 //! `server` speaks the protocol, and is the only asynchronous part. Each call runs on a thread of its own, as
-//! `ask`, `filter` or `recall`, and comes to a `Report`.
+//! `ask`, `filter` or `recall`, and comes to a `ToolReport`.
 
 mod ask;
 mod call;

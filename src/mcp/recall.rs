@@ -1,7 +1,7 @@
 //! The tool `recall`.
 
 use super::call::ToolCall;
-use super::report::{MAX_ANSWER, MAX_LINE, Report, shortened};
+use super::report::{MAX_ANSWER, MAX_LINE, ToolReport, shortened};
 use crate::engine::advise_on_recall;
 use crate::engine::envelope::Envelope;
 use crate::error::{Error, Result};
@@ -15,6 +15,7 @@ const MAX_HITS: usize = 5;
 /// Some of the best matches are failures, or about files beyond the reach.
 const CANDIDATES: u32 = 100;
 
+/// What an agent passes to `recall`.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Arguments {
@@ -28,7 +29,7 @@ struct Hits {
     has_more: bool,
 }
 
-pub fn run(call: &ToolCall, arguments: Arguments) -> Result<Report> {
+pub fn run(call: &ToolCall, arguments: Arguments) -> Result<ToolReport> {
     let terms = Terms::new(&arguments.query);
     if terms.is_empty() {
         return Err(Error::usage("bad arguments: the query is empty"));
@@ -45,10 +46,10 @@ pub fn run(call: &ToolCall, arguments: Arguments) -> Result<Report> {
         report.hint(&format!("to go on from this answer, call ask with follow_up: {id}"));
     }
     let room = MAX_ANSWER / exchanges.len().max(1);
-    let found: Vec<Report> = exchanges.into_iter().map(|exchange| report_on(exchange, room, call)).collect();
+    let found: Vec<ToolReport> = exchanges.into_iter().map(|exchange| report_on(exchange, room, call)).collect();
     report.is_cut = has_more || found.iter().any(|one| one.is_cut);
     report.text = Some(describe(&found, has_more));
-    let results: Vec<Value> = found.into_iter().map(Report::into_structured).collect();
+    let results: Vec<Value> = found.into_iter().map(ToolReport::into_structured).collect();
     report.fields = json!({"results": results, "has_more": has_more});
     report.envelope.exchange.duration_ms = call.env.elapsed_ms();
     Ok(report)
@@ -78,15 +79,15 @@ fn asks_why_or_how(query: &str) -> bool {
     words.any(|word| word.eq_ignore_ascii_case("why") || word.eq_ignore_ascii_case("how"))
 }
 
-fn report_on(exchange: Exchange, room: usize, call: &ToolCall) -> Report {
+fn report_on(exchange: Exchange, room: usize, call: &ToolCall) -> ToolReport {
     let advice = advise_on_recall(&exchange, false, call);
-    let mut report = Report::new(Envelope { advice, ..Envelope::of_stored(exchange) });
+    let mut report = ToolReport::new(Envelope { advice, ..Envelope::of_stored(exchange) });
     report.cut_answer_to(room);
     report.text = Some(report.envelope.exchange.full_answer());
     report
 }
 
-fn describe(found: &[Report], has_more: bool) -> String {
+fn describe(found: &[ToolReport], has_more: bool) -> String {
     let mut paragraphs: Vec<String> = found.iter().map(describe_one).collect();
     if has_more {
         paragraphs.push("more match than are shown; add a word to the query".into());
@@ -96,7 +97,7 @@ fn describe(found: &[Report], has_more: bool) -> String {
     paragraphs.join("\n\n")
 }
 
-fn describe_one(found: &Report) -> String {
+fn describe_one(found: &ToolReport) -> String {
     let exchange = &found.envelope.exchange;
     let question = shortened(&flatten(&exchange.question), MAX_LINE);
     format!("[id {}] {question}\n{}", exchange.id.unwrap_or_default(), found.text())

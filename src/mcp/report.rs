@@ -18,7 +18,7 @@ const MAX_FILES: usize = 20;
 const MAX_NOTES: usize = 10;
 
 /// What a call comes to.
-pub struct Report {
+pub struct ToolReport {
     pub envelope: Envelope,
     pub notes: Vec<String>,
     /// The fields that a tool adds to the envelope.
@@ -28,7 +28,7 @@ pub struct Report {
     pub is_cut: bool,
 }
 
-impl Report {
+impl ToolReport {
     pub fn new(envelope: Envelope) -> Self {
         Self { envelope, notes: Vec::new(), fields: json!({}), text: None, is_cut: false }
     }

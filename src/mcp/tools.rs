@@ -1,7 +1,7 @@
 //! The tools as an agent sees them: names, descriptions and arguments.
 
 use super::call::ToolCall;
-use super::report::Report;
+use super::report::ToolReport;
 use super::{ask, filter, recall};
 use crate::engine::envelope::Envelope;
 use crate::error::{Context, Error, Kind, Result};
@@ -34,7 +34,7 @@ impl Name {
         }
     }
 
-    pub fn run(self, call: &ToolCall, arguments: JsonObject) -> Report {
+    pub fn run(self, call: &ToolCall, arguments: JsonObject) -> ToolReport {
         let report = match self {
             Self::Ask => read(arguments).and_then(|arguments| ask::run(call, arguments)),
             Self::Filter => read(arguments).and_then(|arguments| filter::run(call, arguments)),

@@ -5,6 +5,7 @@ use rustyline::error::ReadlineError;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Write};
 
+/// The controlling terminal, open for reading and writing.
 pub struct Terminal(pub File);
 
 impl Terminal {

@@ -7,6 +7,7 @@ use std::time::Instant;
 
 /// Ids rise, so a higher one is a newer worker or a later request.
 pub type WorkerId = u64;
+/// Numbers requests in their order of arrival.
 pub type TicketId = u64;
 
 /// A worker goes `Starting → Idle → Busy → Clearing → Idle`, and in the end `Leaving`.

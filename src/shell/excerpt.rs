@@ -1,10 +1,10 @@
 //! Finding one command's output in the text of a screen.
 //!
-//! The hook leaves no marks there. So the journal's lines are found again from the bottom up, and the
-//! screen has to agree with the journal: whatever could be read in two ways gives no output at all.
+//! The hook leaves no marks there. So the command log's lines are found again from the bottom up, and the
+//! screen has to agree with the command log: whatever could be read in two ways gives no output at all.
 
+use super::command_log::{CommandLog, Line, MAX_LINES, Origin};
 use super::hook::APPROVAL_PROMPT;
-use super::journal::{CommandLog, Line, MAX_LINES, Origin};
 use super::prompts::{self, Likeness, ShellPrompt, Sighting};
 use std::collections::HashSet;
 
@@ -22,11 +22,11 @@ pub struct Screen {
     pub possible_gap: Option<usize>,
 }
 
-/// The output of the journal's subject. `rendered_prompt` is the shell's prompt as plain text.
-pub fn output(screen: &Screen, journal: &CommandLog, rendered_prompt: &str) -> Option<String> {
-    let current = journal.lines.last()?;
+/// The output of the command log's subject. `rendered_prompt` is the shell's prompt as plain text.
+pub fn output(screen: &Screen, log: &CommandLog, rendered_prompt: &str) -> Option<String> {
+    let current = log.lines.last()?;
     let prompt = ShellPrompt::new(rendered_prompt, prompt_on_screen(screen, current).unwrap_or(rendered_prompt));
-    let reader = Reader { screen, journal, prompt };
+    let reader = Reader { screen, log, prompt };
     reader.output()
 }
 
@@ -38,14 +38,14 @@ fn prompt_on_screen<'a>(screen: &'a Screen, current: &Line) -> Option<&'a str> {
 
 struct Reader<'a> {
     screen: &'a Screen,
-    journal: &'a CommandLog,
+    log: &'a CommandLog,
     prompt: ShellPrompt,
 }
 
 impl Reader<'_> {
     fn output(&self) -> Option<String> {
         let text = &self.screen.text;
-        let CommandLog { lines, subject } = self.journal;
+        let CommandLog { lines, subject } = self.log;
         let current = self.last_echo(lines.last()?, text.len())?;
         // A later prompt means that this is some other terminal's screen.
         if self.has_prompt(&text[current.span.end..]) {
@@ -92,7 +92,7 @@ impl Reader<'_> {
 
     /// Where the first prompt after the subject starts.
     fn end_of_output(&self, current: Sighting) -> Option<usize> {
-        let later = &self.journal.lines[self.journal.subject + 1..];
+        let later = &self.log.lines[self.log.subject + 1..];
         let mut end = current.span.start;
         for line in later.iter().rev().skip(1) {
             end = self.last_echo(line, end)?.span.start;
@@ -106,7 +106,7 @@ impl Reader<'_> {
     /// Picks among the places that show the subject. Output can imitate one, so their number must
     /// be the number of times that it was run since the command before it.
     fn own_echo(&self, mut echoes: Vec<Sighting>, end: usize) -> Option<Sighting> {
-        let CommandLog { lines, subject } = self.journal;
+        let CommandLog { lines, subject } = self.log;
         if lines[*subject].origin == Origin::Approved {
             let request = self.last_echo(&lines[subject.checked_sub(1)?], end);
             let asked_at = request.map_or(0, |request| request.span.end);
@@ -127,18 +127,18 @@ impl Reader<'_> {
             return echoes.into_iter().rfind(Sighting::is_exact);
         }
         let some_scrolled_away = previous.is_none() && echoes.len() < runs;
-        let more_than_the_journal_holds = earlier.is_empty() && lines.len() == MAX_LINES;
-        if echoes.len() == runs || some_scrolled_away || more_than_the_journal_holds { echoes.pop() } else { None }
+        let more_than_the_log_holds = earlier.is_empty() && lines.len() == MAX_LINES;
+        if echoes.len() == runs || some_scrolled_away || more_than_the_log_holds { echoes.pop() } else { None }
     }
 
     fn shows_older_commands(&self, earlier: &[Line], end: usize) -> bool {
         let Some((previous, older)) = earlier.split_last() else { return false };
-        let subject = &self.journal.lines[self.journal.subject];
+        let subject = &self.log.lines[self.log.subject];
         let is_shown = |line: &Line| line.text != subject.text && !self.echoes(line, end).is_empty();
         !previous.text.is_empty() && older.iter().any(is_shown)
     }
 
-    /// Stands in for the previous command where the journal has none, as in a new shell.
+    /// Stands in for the previous command where the command log has none, as in a new shell.
     fn other_command_above(&self, echoes: &[Sighting]) -> Option<Sighting> {
         let text = &self.screen.text;
         let is_other = |prompt: &Sighting| {
@@ -157,7 +157,7 @@ impl Reader<'_> {
     /// Ctrl-L and a list of completions leave a prompt with the start of the next line.
     fn before_redrawn_prompts(&self, start: usize, mut end: usize) -> usize {
         let text = &self.screen.text;
-        let next_line = &self.journal.lines[self.journal.subject + 1].text;
+        let next_line = &self.log.lines[self.log.subject + 1].text;
         for prompt in self.prompt.all(&text[..end]).take_while(|prompt| prompt.typed_at > start) {
             let typed = self.typed_at(&prompt);
             let is_last_row = prompt.span.end <= end && text[prompt.span.end..end].trim().is_empty();
@@ -193,7 +193,7 @@ impl Reader<'_> {
 
     /// Where the prompts up to the subject's start, last first. Empty if they are too few to learn from.
     fn earlier_prompts(&self, echo: &Sighting) -> Vec<usize> {
-        let CommandLog { lines, subject } = self.journal;
+        let CommandLog { lines, subject } = self.log;
         let mut starts = Vec::new();
         let mut commands = HashSet::new();
         let mut shows_first_prompt = lines.len() < MAX_LINES;
@@ -222,7 +222,7 @@ impl Reader<'_> {
     fn rest_of_output(&self, end: usize) -> Option<String> {
         let rest = &self.screen.text[..self.before_redrawn_prompts(0, end)];
         let shows_a_prompt = self.prompt.all(rest).any(|prompt| prompt.is_exact());
-        let shows_a_command = self.journal.lines.iter().any(|line| self.is_after_symbol(line, rest));
+        let shows_a_command = self.log.lines.iter().any(|line| self.is_after_symbol(line, rest));
         if self.screen.possible_gap.is_some() || shows_a_prompt || shows_a_command || rest.trim().is_empty() {
             return None;
         }

@@ -1,11 +1,11 @@
 //! Screens as the shells draw them. tests/e2e/why.rs has the real ones.
 
+use super::command_log::{CommandLog, Line, Origin};
 use super::excerpt::{Screen, output};
-use super::journal::{CommandLog, Line, Origin};
 use proptest::prelude::*;
 
 /// `entered` is every line so far. An empty one is a prompt that was left empty.
-fn journal(entered: &[&str]) -> CommandLog {
+fn log(entered: &[&str]) -> CommandLog {
     let mut lines = Vec::new();
     let mut blanks = 0;
     for text in entered {
@@ -21,7 +21,7 @@ fn journal(entered: &[&str]) -> CommandLog {
 }
 
 fn found(prompt: &str, entered: &[&str], text: &str) -> Option<String> {
-    output(&Screen { text: text.into(), columns: 80, possible_gap: None }, &journal(entered), prompt)
+    output(&Screen { text: text.into(), columns: 80, possible_gap: None }, &log(entered), prompt)
 }
 
 #[test]
@@ -49,7 +49,7 @@ fn an_older_run_is_not_taken_for_one_that_was_erased() {
 fn rows_that_a_cleared_terminal_discarded_are_doubt() {
     let text = "$ make\nthe start\n$ qq --why\n";
     let screen = Screen { text: text.into(), columns: 80, possible_gap: text.find("$ qq") };
-    assert_eq!(output(&screen, &journal(&["make", "qq --why"]), "$ "), None);
+    assert_eq!(output(&screen, &log(&["make", "qq --why"]), "$ "), None);
 }
 
 #[test]

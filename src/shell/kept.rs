@@ -1,8 +1,9 @@
 //! Keeping the start and the end of a command's output, whatever its size and however full the disk.
 
+use crate::descriptor::nameless_file;
 use std::collections::VecDeque;
 use std::fs::File;
-use std::io::{self, Seek, Write};
+use std::io;
 use std::os::unix::fs::FileExt;
 
 /// Room for the line that marks a gap.
@@ -54,13 +55,13 @@ impl Kept {
         if self.in_file + (end.len() as u64) < self.total {
             self.mark_gap(&mut end);
         }
-        let Some(file) = self.file.take() else { return in_memory(&[], &end) };
+        let Some(file) = self.file.take() else { return nameless_file(&[&end]) };
         if file.set_len(self.in_file).and_then(|()| file.write_all_at(&end, self.in_file)).is_ok() {
             return Ok(file);
         }
         let mut start = vec![0; self.in_file as usize];
         file.read_exact_at(&mut start, 0)?;
-        in_memory(&start, &end)
+        nameless_file(&[&start, &end])
     }
 
     /// Widens the gap to whole lines, because half of a secret would not be recognised.
@@ -78,24 +79,6 @@ impl Kept {
         self.file.as_ref()?.read_exact_at(&mut last, self.in_file - length).ok()?;
         Some((last.len() - memchr::memrchr(b'\n', &last)? - 1) as u64)
     }
-}
-
-fn in_memory(start: &[u8], end: &[u8]) -> io::Result<File> {
-    let mut file = memory_file()?;
-    file.write_all(start)?;
-    file.write_all(end)?;
-    file.rewind()?;
-    Ok(file)
-}
-
-#[cfg(target_os = "linux")]
-fn memory_file() -> io::Result<File> {
-    Ok(rustix::fs::memfd_create("qq", rustix::fs::MemfdFlags::CLOEXEC)?.into())
-}
-
-#[cfg(not(target_os = "linux"))]
-fn memory_file() -> io::Result<File> {
-    tempfile::tempfile()
 }
 
 #[cfg(test)]

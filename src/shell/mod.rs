@@ -3,18 +3,18 @@
 //! The other half of this module is the hook that `--init` prints, in `cli/init.*`.
 
 mod aside;
+mod command_log;
 mod excerpt;
 #[cfg(test)]
 mod excerpt_tests;
 mod hook;
-mod journal;
 mod kept;
 mod prompts;
 mod relay;
 mod running;
 mod scrollback;
 
+pub use command_log::{LastCommand, last_command};
 pub use hook::{APPROVAL_PROMPT, conceal_hook, hand_over};
-pub use journal::{LastCommand, last_command};
 pub use running::{Finished, run, status_of};
 pub use scrollback::output_of;

@@ -1,8 +1,8 @@
 //! Asking the terminal, or the multiplexer, for the text that it holds.
 
+use super::command_log::{CommandLog, LastCommand};
 use super::excerpt::{self, Screen};
 use super::hook::variable;
-use super::journal::{CommandLog, LastCommand};
 use crate::environment::Environment;
 use crate::text;
 use std::fs::Permissions;
@@ -33,7 +33,7 @@ enum Extent {
 
 /// That command's output and nothing else from the screen. None if there is no scrollback, or any doubt.
 pub fn output_of(_command: &LastCommand, env: &Environment) -> Option<String> {
-    // The variables of an outer terminal are inherited, so only a screen that agrees with the journal counts.
+    // The variables of an outer terminal are inherited, so only a screen that agrees with the command log counts.
     Emulator::around(env).into_iter().find_map(|terminal| terminal.output(env))
 }
 
@@ -60,13 +60,13 @@ impl Emulator {
     }
 
     fn output(self, env: &Environment) -> Option<String> {
-        let mut journal = CommandLog::read(env).ok()?;
+        let mut log = CommandLog::read(env).ok()?;
         let mut prompt = text::strip(variable(env, "PROMPT").unwrap_or_default());
         if self == Self::OldScreen {
             prompt = as_old_screen_writes(&prompt);
-            journal.lines.iter_mut().for_each(|line| line.text = as_old_screen_writes(&line.text));
+            log.lines.iter_mut().for_each(|line| line.text = as_old_screen_writes(&line.text));
         }
-        let output = excerpt::output(&self.screen(env)?, &journal, &prompt)?;
+        let output = excerpt::output(&self.screen(env)?, &log, &prompt)?;
         if self == Self::OldScreen && !output.is_ascii() {
             return Some(format!("[qq: the terminal has garbled the characters that are not ASCII]\n{output}"));
         }

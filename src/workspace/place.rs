@@ -2,7 +2,8 @@
 
 use super::git;
 use super::refs::{self, Refs};
-use crate::environment::{Environment, digest};
+use crate::environment::Environment;
+use crate::fingerprint::hash_parts;
 use serde::Serialize;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -115,7 +116,7 @@ impl Place {
 
     pub fn key(&self) -> String {
         let parts = [Some(&self.root), self.worktree.as_ref(), self.branch.as_ref(), self.head.as_ref()];
-        digest(parts.map(|part| part.map_or("", String::as_str))).to_hex()[..16].into()
+        hash_parts(parts.map(|part| part.map_or("", String::as_str))).to_hex()[..16].into()
     }
 
     /// How far an exchange from `earlier` is from here.

@@ -1,7 +1,7 @@
 //! Whether what an answer was about has changed since.
 
 use super::{Place, files::Choice};
-use crate::environment::stamp;
+use crate::fingerprint::stamp;
 use std::path::Path;
 
 /// A larger file is known by its size, time and inode, as reading it again would take too long.
@@ -44,11 +44,11 @@ pub fn check(then: &Place, files: &[Choice]) -> Option<Staleness> {
 }
 
 fn has_changed(file: &Choice) -> bool {
-    file.digest.is_some() && file.digest != digest_of(&file.location())
+    file.content_hash.is_some() && file.content_hash != content_hash(&file.location())
 }
 
 /// Changes when the file does. `None` unless it is a regular file.
-pub fn digest_of(path: &Path) -> Option<String> {
+pub fn content_hash(path: &Path) -> Option<String> {
     let metadata = path.metadata().ok()?;
     if !metadata.is_file() {
         return None;
@@ -56,11 +56,11 @@ pub fn digest_of(path: &Path) -> Option<String> {
     if metadata.len() > MAX_HASHED {
         return Some(stamp(path));
     }
-    Some(digest_of_bytes(&std::fs::read(path).ok()?))
+    Some(hash_of_bytes(&std::fs::read(path).ok()?))
 }
 
-/// What `digest_of` gives for a file of up to 16 MiB that holds these bytes.
-pub fn digest_of_bytes(bytes: &[u8]) -> String {
+/// What `content_hash` gives for a file of up to 16 MiB that holds these bytes.
+pub fn hash_of_bytes(bytes: &[u8]) -> String {
     blake3::hash(bytes).to_hex()[..32].into()
 }
 
@@ -70,17 +70,17 @@ mod tests {
     use crate::workspace::test_folder::TestFolder;
 
     #[test]
-    fn a_digest_follows_a_file_of_any_size() {
+    fn a_hash_follows_a_file_of_any_size() {
         let folder = TestFolder::new();
         folder.write("small", "text");
-        assert_eq!(digest_of(&folder.path("small")), Some(digest_of_bytes(b"text")));
-        assert_eq!(digest_of(&folder.path("")), None);
+        assert_eq!(content_hash(&folder.path("small")), Some(hash_of_bytes(b"text")));
+        assert_eq!(content_hash(&folder.path("")), None);
 
         let large = std::fs::File::create(folder.path("large")).unwrap();
         large.set_len(MAX_HASHED + 1).unwrap();
-        let before = digest_of(&folder.path("large"));
-        assert!(before.is_some() && before == digest_of(&folder.path("large")));
+        let before = content_hash(&folder.path("large"));
+        assert!(before.is_some() && before == content_hash(&folder.path("large")));
         large.set_modified(std::time::UNIX_EPOCH).unwrap();
-        assert_ne!(digest_of(&folder.path("large")), before);
+        assert_ne!(content_hash(&folder.path("large")), before);
     }
 }

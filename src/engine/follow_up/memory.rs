@@ -3,6 +3,7 @@
 use crate::engine::Run;
 use crate::engine::gather::GateView;
 use crate::engine::large::Fitted;
+use crate::fingerprint::stamp_from;
 use crate::history::Exchange;
 use crate::input::Body;
 use crate::model::{Block, Content, Coverage, Held};
@@ -11,8 +12,8 @@ use crate::workspace::files::Choice;
 use serde::{Deserialize, Serialize};
 use std::fs::File;
 use std::io::Write;
-use std::os::unix::fs::MetadataExt;
 
+/// What a follow-up needs of an exchange, and history must not keep.
 #[derive(Serialize, Deserialize)]
 pub struct Memory {
     pub vault: Option<Vault>,
@@ -24,7 +25,7 @@ pub struct Memory {
     /// The names of the pieces that the model did not see whole. `None` is what was piped.
     pub unseen: Vec<Option<String>>,
     /// `original` may be the user's own file, which can change.
-    stamp: String,
+    stamp: Option<String>,
     /// What was piped, if the model did not see it whole.
     #[serde(skip)]
     pub original: Option<File>,
@@ -35,7 +36,7 @@ impl Memory {
         let vault = run.secrecy.vault();
         let Fitted { mut contents, unseen: pieces, .. } = fitted;
         if pieces.is_empty() {
-            let is_pipe = |name: &String| files.iter().any(|file| file.name == *name && file.digest.is_none());
+            let is_pipe = |name: &String| files.iter().any(|file| file.name == *name && file.content_hash.is_none());
             contents.retain(|content| content.name.as_ref().is_none_or(is_pipe));
         }
         if run.settings.incognito || (vault.is_none() && contents.is_empty()) {
@@ -97,9 +98,6 @@ fn as_file(body: Body) -> Option<File> {
     }
 }
 
-fn stamp_of(file: Option<&File>) -> String {
-    match file.map(File::metadata) {
-        Some(Ok(metadata)) => format!("{}:{}.{}", metadata.len(), metadata.mtime(), metadata.mtime_nsec()),
-        _ => String::new(),
-    }
+fn stamp_of(file: Option<&File>) -> Option<String> {
+    file.map(|file| stamp_from(file.metadata()))
 }

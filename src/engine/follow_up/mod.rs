@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::history::{self, Exchange};
 use crate::model::Coverage;
 use crate::secrets;
-use crate::workspace::files::{Choice, Source};
+use crate::workspace::files::{Choice, FoundBy};
 use crate::workspace::{Risk, stale};
 
 const MAX_TURNS: usize = 50;
@@ -112,7 +112,7 @@ impl Conversation {
         let mut files = Vec::new();
         for mut file in parent.files.iter().cloned() {
             if is_still_attached(run, &file)? {
-                file.source = Source::FollowUp;
+                file.source = FoundBy::FollowUp;
                 file.confidence = (file.confidence * factor * 100.0).ceil() / 100.0;
                 files.push(file);
             }
@@ -123,7 +123,7 @@ impl Conversation {
 
 fn is_still_attached(run: Run, file: &Choice) -> Result<bool> {
     // A pipe cannot be read again. What came through it is in the pool, if anywhere.
-    if file.digest.is_none() {
+    if file.content_hash.is_none() {
         return Ok(false);
     }
     let name = &file.name;

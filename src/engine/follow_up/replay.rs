@@ -118,7 +118,7 @@ impl Replay {
 
     /// Those that were attached as files, such as `<(…)`. A gate gets none, since they were tidied.
     fn restore_pipes(&mut self, run: Run, index: usize, earlier: &Earlier) {
-        for pipe in earlier.exchange.files.iter().filter(|file| file.digest.is_none()) {
+        for pipe in earlier.exchange.files.iter().filter(|file| file.content_hash.is_none()) {
             match earlier.memory.as_ref().and_then(|memory| memory.whole(Some(&pipe.name))) {
                 Some(body) if !run.job.form.is_gate() => {
                     self.turns[index].attach(Content { name: Some(pipe.name.clone()), body: body.clone() });
@@ -134,7 +134,7 @@ impl Replay {
     /// An unchanged file goes where it first was, if the files can be sent whole.
     fn restore_files(&mut self, index: usize, exchange: &Exchange, files: &[Choice], is_whole: bool) -> Result<()> {
         let mut notices = Vec::new();
-        for then in exchange.files.iter().filter(|file| file.digest.is_some()) {
+        for then in exchange.files.iter().filter(|file| file.content_hash.is_some()) {
             match name_if_unchanged(then, files) {
                 None if files.iter().any(|now| now.path == then.path) => notices.push(notices::FILE_HAS_CHANGED),
                 None => notices.push(notices::FILE_IS_GONE),
@@ -163,7 +163,8 @@ impl Replay {
 
 /// What a file of an earlier turn is called now.
 fn name_if_unchanged<'a>(then: &Choice, files: &'a [Choice]) -> Option<&'a str> {
-    let is_same = |now: &&Choice| now.digest.is_some() && now.path == then.path && now.digest == then.digest;
+    let is_same =
+        |now: &&Choice| now.content_hash.is_some() && now.path == then.path && now.content_hash == then.content_hash;
     files.iter().find(is_same).map(|now| now.name.as_str())
 }
 

@@ -82,7 +82,7 @@ pub fn read(loader: &Loader, files: &mut [Choice]) -> Result<Vec<Piece>> {
     let mut in_memory = 0;
     for file in files {
         let body = loader.read(&open(loader.run, file)?, None)?;
-        file.digest = digest_of(&file.location(), &body);
+        file.content_hash = content_hash(&file.location(), &body);
         let body = super::shorten_diff(loader.run, body);
         in_memory += body.text().map_or(0, str::len);
         loader.limit.check_memory(in_memory)?;
@@ -106,13 +106,13 @@ pub fn open(run: Run, file: &Choice) -> Result<Stream> {
 }
 
 /// `None` for a pipe, which cannot be read again.
-fn digest_of(path: &Path, body: &Body) -> Option<String> {
+fn content_hash(path: &Path, body: &Body) -> Option<String> {
     /// Up to here the digest is surely of the bytes, so the file need not be read twice.
     const SMALL: usize = 1 << 20;
     match body {
         Body::InMemory { bytes, .. } if (1..SMALL).contains(&bytes.len()) && path.is_file() => {
-            Some(stale::digest_of_bytes(bytes))
+            Some(stale::hash_of_bytes(bytes))
         }
-        _ => stale::digest_of(path),
+        _ => stale::content_hash(path),
     }
 }

@@ -12,6 +12,7 @@ const MAX_RAW_DIFF: usize = 64 << 20;
 /// How much text of many files is held in memory for digests. Large ones stay on disk.
 const MAX_IN_MEMORY: usize = 16 << 20;
 
+/// The bounds on one job's input.
 pub struct Limit {
     reading: Reading,
     /// What applies to this job, which may be stricter than the setting.

@@ -31,6 +31,7 @@ pub fn text_size(pieces: &[Piece]) -> usize {
     pieces.iter().map(|piece| piece.body.text_size()).sum()
 }
 
+/// A question's content, read but not yet fitted to a request.
 #[derive(Default)]
 pub struct Gathered {
     /// What was piped comes first, and the files last, in order.

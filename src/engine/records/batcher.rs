@@ -30,6 +30,7 @@ pub struct Grammar<'a> {
 /// From what follows an id to the answer, or to what is wrong with it.
 type ReadAnswer<'a> = dyn Fn(&str) -> std::result::Result<String, String> + 'a;
 
+/// Puts records into batches, and gives them back in input order once they have answers.
 pub struct Batcher<'a> {
     capacity: Capacity,
     /// The last records are spread evenly over this many requests at a time.

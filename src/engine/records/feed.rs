@@ -13,6 +13,7 @@ pub const QUIET: Duration = Duration::from_millis(200);
 /// After this much, a record that only the next one would end, such as a stack trace, counts as whole.
 const LONG_QUIET: Duration = Duration::from_secs(1);
 
+/// The part of the input that has been read and not yet scheduled.
 pub struct Feed {
     pending: VecDeque<Numbered>,
     pub shape: Shape,

@@ -32,7 +32,7 @@ use crate::text::shell_quote;
 use crate::workspace::{files::Choice, stale};
 use feed::Feed;
 use numberer::Numbered;
-use report::Report;
+use report::Reporter;
 use requests::Requests;
 use sample::Sample;
 use std::path::PathBuf;
@@ -85,7 +85,7 @@ fn open<'a>(
     let loader = Loader::new(run);
     facts.files = attach::find(&loader, &input.paths)?;
     let context = attach::read(&loader, &mut facts.files)?;
-    facts.files.extend(input.chosen.map(with_digest));
+    facts.files.extend(input.chosen.map(with_content_hash));
     Ok((Requests::new(run, options, &facts.question, context)?, stream))
 }
 
@@ -104,8 +104,8 @@ fn no_records(attached: &[PathBuf]) -> Error {
     }
 }
 
-fn with_digest(mut file: Choice) -> Choice {
-    file.digest = stale::digest_of(&file.location());
+fn with_content_hash(mut file: Choice) -> Choice {
+    file.content_hash = stale::content_hash(&file.location());
     file
 }
 
@@ -144,8 +144,8 @@ fn run_on_sample(requests: &Requests, stream: Stream, size: usize, facts: &mut F
 
 /// `totals` are known unless the input is a live stream.
 fn ask(requests: &Requests, feed: Feed, totals: Option<Totals>, facts: &mut Facts) -> Result<Summary> {
-    let mut report = Report::new(requests, totals, facts);
-    let result = pump::run(requests, feed, totals, &mut report);
-    let summary = report.finish();
+    let mut reporter = Reporter::new(requests, totals, facts);
+    let result = pump::run(requests, feed, totals, &mut reporter);
+    let summary = reporter.finish();
     result.map(|()| summary)
 }

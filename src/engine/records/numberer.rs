@@ -17,6 +17,7 @@ pub struct Numbered {
     pub record: Record,
 }
 
+/// A reader of records that counts them.
 pub struct Numberer {
     reader: Reader,
     count: u64,

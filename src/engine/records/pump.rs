@@ -1,7 +1,7 @@
 //! The loop that moves records from the feed, through the model, to the report.
 
 use super::feed::{Feed, QUIET};
-use super::report::Report;
+use super::report::Reporter;
 use super::requests::Requests;
 use super::schedule::{Batch, Schedule, Supply};
 use super::survey::Totals;
@@ -25,7 +25,7 @@ enum Arrival {
 }
 
 /// `totals` are known unless the input is a live stream.
-pub fn run(requests: &Requests, mut feed: Feed, totals: Option<Totals>, report: &mut Report) -> Result<()> {
+pub fn run(requests: &Requests, mut feed: Feed, totals: Option<Totals>, reporter: &mut Reporter) -> Result<()> {
     let run = requests.run;
     let (sender, arrivals) = channel();
     let chunk_sender = sender.clone();
@@ -41,7 +41,7 @@ pub fn run(requests: &Requests, mut feed: Feed, totals: Option<Totals>, report: 
             requests,
             schedule: requests.schedule(Box::new(|key| run.gateway.cached(key))),
             feed,
-            report,
+            reporter,
             batches,
             is_live: totals.is_none(),
             has_many_requests: totals.is_none_or(|totals| totals.requests() > 1),
@@ -59,7 +59,7 @@ struct Pump<'a, 'r> {
     requests: &'a Requests<'a>,
     schedule: Box<dyn Schedule + 'a>,
     feed: Feed,
-    report: &'a mut Report<'r>,
+    reporter: &'a mut Reporter<'r>,
     batches: Sender<(Batch, Cleared)>,
     is_live: bool,
     has_many_requests: bool,
@@ -79,9 +79,9 @@ impl Pump<'_, '_> {
             let was_full = self.schedule.is_full();
             self.dispatch();
             while let Some((numbered, fate)) = self.schedule.pop_finished() {
-                self.report.add(numbered, fate);
+                self.reporter.add(numbered, fate);
             }
-            self.report.publish(&self.feed.shape)?;
+            self.reporter.publish(&self.feed.shape)?;
             if self.in_flight == 0 {
                 if let Some(error) = self.stopping.take() {
                     return Err(error);
@@ -177,7 +177,7 @@ impl Pump<'_, '_> {
         let answers = match reply {
             Ok(reply) => {
                 self.failures_in_a_row = 0;
-                self.report.measure(&batch, &reply);
+                self.reporter.measure(&batch, &reply);
                 self.schedule.settle(batch, Ok(&reply.text))?
             }
             Err(error) if error.kind == Kind::Incomplete => self.schedule.settle(batch, Err(&error.message))?,
@@ -194,7 +194,7 @@ impl Pump<'_, '_> {
                 Vec::new()
             }
         };
-        self.report.store(answers);
+        self.reporter.store(answers);
         Ok(())
     }
 

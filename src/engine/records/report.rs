@@ -73,7 +73,8 @@ pub struct Summary {
     pub(super) measurements: Vec<Measurement>,
 }
 
-pub struct Report<'a> {
+/// Collects finished records, and publishes them in one event for each turn of the pump.
+pub struct Reporter<'a> {
     requests: &'a Requests<'a>,
     facts: &'a mut Facts,
     summary: Summary,
@@ -84,7 +85,7 @@ pub struct Report<'a> {
     has_mentioned_shape: bool,
 }
 
-impl<'a> Report<'a> {
+impl<'a> Reporter<'a> {
     pub fn new(requests: &'a Requests, totals: Option<Totals>, facts: &'a mut Facts) -> Self {
         let selects = matches!(requests.run.job.form, Form::Verdict { .. } | Form::Ranking(_));
         let counts = Counts { total: totals.map(|totals| totals.records), selects, ..Counts::default() };

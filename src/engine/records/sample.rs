@@ -4,6 +4,7 @@ use super::numberer::Numbered;
 use crate::records::Subject;
 use rand::{Rng, RngExt};
 
+/// A reservoir in which every record so far is equally likely to be.
 pub struct Sample<R> {
     size: usize,
     seen: usize,

@@ -10,6 +10,7 @@ const MAX_EXAMPLES: usize = 5;
 /// Free text can disagree in a new way on every record.
 const MAX_CONFUSIONS: usize = 10_000;
 
+/// How far the answers agree with the expected ones.
 pub struct Score {
     /// The column or key.
     pub name: String,

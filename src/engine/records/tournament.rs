@@ -4,8 +4,8 @@
 
 use super::numberer::Numbered;
 use super::schedule::{Batch, Cache, Capacity, Fate, Heat, Item, MAX_RETRIES, Schedule, Slot, Supply};
-use crate::environment::digest;
 use crate::error::{Error, Kind, Result};
+use crate::fingerprint::hash_parts;
 use crate::prompt::batch;
 use blake3::Hash;
 use std::collections::{BTreeMap, HashMap, VecDeque};
@@ -14,6 +14,7 @@ use std::sync::Arc;
 /// A batch of this many times the winners keeps what is sent to 4/3 of the records.
 pub const FIELD_PER_WINNER: usize = 4;
 
+/// The rounds of one ranking.
 pub struct Tournament<'a> {
     wanted: usize,
     capacity: Capacity,
@@ -139,7 +140,7 @@ impl<'a> Tournament<'a> {
 
 fn key_of(batch: &Batch) -> Hash {
     let parts = batch.slots.iter().map(|slot| [&slot.id.to_le_bytes()[..], slot.query.key.as_bytes()].concat());
-    digest(parts)
+    hash_parts(parts)
 }
 
 impl Schedule for Tournament<'_> {

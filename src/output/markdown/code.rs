@@ -18,6 +18,7 @@ const MAX_HIGHLIGHTED_LINE: usize = 1000;
 static SYNTAXES: LazyLock<SyntaxSet> = LazyLock::new(two_face::syntax::extra_newlines);
 static THEME: LazyLock<Theme> = LazyLock::new(|| two_face::theme::extra().get(EmbeddedThemeName::Ansi).clone());
 
+/// A fenced block that has not been closed yet.
 pub struct CodeBlock {
     fence: Fence,
     color: bool,

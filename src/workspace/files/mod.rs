@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 /// How a file was found.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Source {
+pub enum FoundBy {
     AsGiven,
     WorkspaceRoot,
     UniqueSuffix,
@@ -28,12 +28,13 @@ pub struct Choice {
     pub path: String,
     /// What the model is told that the file is called.
     pub name: String,
-    pub source: Source,
+    pub source: FoundBy,
     pub confidence: f64,
     /// When a fallback chose it, in Unix milliseconds.
     pub guessed_at: Option<i64>,
     /// Of the bytes that were read. `None` for a pipe, which cannot be read again.
-    pub digest: Option<String>,
+    #[serde(rename = "digest")]
+    pub content_hash: Option<String>,
     /// `path` is lossy if the name is not UTF-8.
     #[serde(skip)]
     exact: Option<PathBuf>,
@@ -45,10 +46,10 @@ impl Choice {
         Self {
             path: absolute.to_string_lossy().into(),
             name: path.to_string_lossy().into(),
-            source: Source::AsGiven,
+            source: FoundBy::AsGiven,
             confidence: 1.0,
             guessed_at: None,
-            digest: None,
+            content_hash: None,
             exact: Some(absolute),
         }
     }

@@ -1,7 +1,7 @@
 //! Looking for a file whose path does not exist as it was given.
 
 use super::walk::{below, is_visible, walk};
-use super::{Choice, Source, cannot_attach, missing};
+use super::{Choice, FoundBy, cannot_attach, missing};
 use crate::error::Result;
 use crate::workspace::{Place, Reach};
 use ignore::DirEntry;
@@ -61,8 +61,8 @@ fn choose(ending: &Path, found: &[PathBuf], root: &Path, now: i64) -> Result<Cho
     };
     let matches: Vec<&Path> = found.iter().map(PathBuf::as_path).filter(|path| path.ends_with(ending)).collect();
     match matches[..] {
-        _ if matches.contains(&ending) => Ok(guess(ending, Source::WorkspaceRoot, 0.9)),
-        [only] => Ok(guess(only, Source::UniqueSuffix, 0.8)),
+        _ if matches.contains(&ending) => Ok(guess(ending, FoundBy::WorkspaceRoot, 0.9)),
+        [only] => Ok(guess(only, FoundBy::UniqueSuffix, 0.8)),
         [] => Err(missing(ending)),
         _ => {
             let mut names: Vec<_> = matches.iter().take(MAX_LISTED).map(|path| path.to_string_lossy()).collect();

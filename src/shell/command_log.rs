@@ -34,6 +34,7 @@ pub struct LastCommand {
     pub folder: Option<PathBuf>,
 }
 
+/// How a line came to be run.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Origin {
     Typed,
@@ -116,8 +117,8 @@ impl CommandLog {
 
 /// The last command of the shell that called qq. Calls of `qq --why` and successful asides don't count.
 pub fn last_command(env: &Environment) -> Result<LastCommand> {
-    let journal = CommandLog::read(env)?;
-    let line = &journal.lines[journal.subject];
+    let log = CommandLog::read(env)?;
+    let line = &log.lines[log.subject];
     let text = line.command().unwrap_or_default().trim();
     if text.is_empty() {
         return Err(cannot_tell("it is not in the shell's history, or is not UTF-8"));
@@ -125,7 +126,7 @@ pub fn last_command(env: &Environment) -> Result<LastCommand> {
     if line.text.chars().count() >= MAX_CHARACTERS {
         return Err(cannot_tell(&format!("it has {MAX_CHARACTERS} characters or more")));
     }
-    let folder = variable(env, &format!("FOLDER_{}", journal.subject + 1)).map(PathBuf::from);
+    let folder = variable(env, &format!("FOLDER_{}", log.subject + 1)).map(PathBuf::from);
     Ok(LastCommand { text: text.into(), status: line.status, folder })
 }
 
