@@ -40,7 +40,7 @@ mod why;
 mod worker_faults;
 
 fn sandbox() -> qq_kit::Sandbox {
-    qq_kit::Sandbox::new(env!("CARGO_BIN_EXE_qq"))
+    qq_kit::Sandbox::new(std::env::var_os("QQ_BINARY").unwrap_or(env!("CARGO_BIN_EXE_qq").into()))
 }
 
 /// A request that the API keeps open, and the run that is waiting for it.
