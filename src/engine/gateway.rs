@@ -11,6 +11,7 @@ use crate::prompt::thinking;
 use crate::text;
 use blake3::Hash;
 use std::sync::{Mutex, MutexGuard, OnceLock};
+use std::thread;
 
 /// A long run would repeat them without end.
 const MAX_RETRY_REMARKS: usize = 6;
@@ -148,15 +149,27 @@ impl<'a> Gateway<'a> {
     /// The reply's text has no control codes, no reasoning, and no blank lines around it.
     pub fn transmit(&self, cleared: &Cleared, on_progress: OnProgress) -> Result<Reply> {
         let request = &cleared.request;
-        let reply = self.backend.ask(request.clone(), &mut |progress| {
-            if progress == Progress::Accepted {
-                self.journal.prepare();
-            }
-            self.mention(&progress, request.role);
-            on_progress(progress)
+        let reply = thread::scope(|scope| {
+            self.backend.ask(request.clone(), &mut |progress| {
+                if progress == Progress::Accepted {
+                    self.prepare_journal(request.role, scope);
+                }
+                self.mention(&progress, request.role);
+                on_progress(progress)
+            })
         })?;
         let text = answer_in(&reply.text, request).map_err(|error| Error { billed: reply.usage, ..error })?;
         Ok(Reply { text, ..reply })
+    }
+
+    /// Uses the wait for the model. A slow history must not hold up text that someone is watching.
+    fn prepare_journal<'scope>(&'scope self, role: Role, scope: &'scope thread::Scope<'scope, '_>) {
+        if role == Role::LiveAnswer {
+            // If no thread can be had, it is done before recording.
+            let _ = thread::Builder::new().spawn_scoped(scope, || self.journal.prepare());
+        } else {
+            self.journal.prepare();
+        }
     }
 
     /// What would be sent. No budget applies.

@@ -95,7 +95,8 @@ impl<'a> Journal<'a> {
     }
 
     pub fn cached(&self, key: &Hash) -> Option<String> {
-        if self.job.cache { self.with_history(|history| history.cached(key))? } else { None }
+        let retention = self.job.settings.retention;
+        if self.job.cache { self.with_history(|history| history.cached(key, retention))? } else { None }
     }
 
     pub fn cache(&self, answers: &[(Hash, String)]) {

@@ -1,16 +1,19 @@
 //! Answers for `--cache`, stored under a hash of what was asked.
 
-use super::{History, now};
+use super::{History, ago, now};
 use crate::error::Result;
 use crate::secrets::mask;
 use blake3::Hash;
 use rusqlite::{OptionalExtension, params};
 use std::borrow::Cow;
+use std::time::Duration;
 
 impl History {
-    pub fn cached(&self, key: &Hash) -> Result<Option<String>> {
-        let sql = "SELECT answer FROM cache WHERE key = ?";
-        self.attempt(|| self.db.prepare_cached(sql)?.query_row([key.as_bytes()], |row| row.get(0)).optional())
+    /// An answer past the retention does not count, whether or not it has been pruned yet.
+    pub fn cached(&self, key: &Hash, retention: Option<Duration>) -> Result<Option<String>> {
+        let sql = "SELECT answer FROM cache WHERE key = ? AND stored_at >= ?";
+        let wanted = params![key.as_bytes(), retention.map_or(i64::MIN, ago)];
+        self.attempt(|| self.db.prepare_cached(sql)?.query_row(wanted, |row| row.get(0)).optional())
     }
 
     /// Stores answers of the run with this nonce, unless that run has been forgotten.

@@ -33,6 +33,10 @@ pub fn now() -> i64 {
     jiff::Timestamp::now().as_millisecond()
 }
 
+fn ago(span: Duration) -> i64 {
+    now().saturating_sub(span.as_millis().try_into().unwrap_or(i64::MAX))
+}
+
 pub fn this_terminal() -> i32 {
     // SAFETY: it takes no pointer. rustix's version refuses the 0 of a session led from outside a container.
     unsafe { libc::getsid(0) }

@@ -295,7 +295,7 @@ fn an_older_qq_goes_on_recording_through_the_migration() {
     record.execute([]).unwrap();
     cache.execute([keys[1].as_bytes()]).unwrap();
     assert_eq!(found(&history, "天気", &Filter::default(), 9).len(), 3);
-    assert!(keys.iter().all(|key| history.cached(key).unwrap().is_some()));
+    assert!(keys.iter().all(|key| history.cached(key, None).unwrap().is_some()));
     assert_eq!(number(&history, "PRAGMA freelist_count"), 0);
 }
 

@@ -2,7 +2,7 @@
 
 use super::row::Row;
 use super::words::BLOCK;
-use super::{History, index, now};
+use super::{History, ago, index};
 use crate::error::Result;
 use std::time::Duration;
 
@@ -13,11 +13,10 @@ impl History {
     /// Prunes, indexes, and gets ready for `record`. No lock is waited for, and what fails is left to the next run.
     pub fn tidy(&self, retention: Option<Duration>) {
         let mut max_wal = MAX_WAL;
-        if let Some(kept) = retention {
-            let before = now().saturating_sub(kept.as_millis().try_into().unwrap_or(i64::MAX));
-            if self.without_waiting(|| self.prune(before)) == Ok(true) {
-                max_wal = 0;
-            }
+        if let Some(kept) = retention
+            && self.without_waiting(|| self.prune(ago(kept))) == Ok(true)
+        {
+            max_wal = 0;
         }
         let _ = self.without_waiting(|| self.index_one_block());
         let _ = self.without_waiting(|| self.trim_wal(max_wal));

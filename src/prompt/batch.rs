@@ -169,6 +169,13 @@ mod tests {
     }
 
     #[test]
+    fn a_line_is_as_long_as_its_size_says() {
+        for id in [1, 9, 10, 999, 1000] {
+            assert_eq!(line_size(id, "\"née\""), line(id, "\"née\"").len());
+        }
+    }
+
+    #[test]
     fn what_is_unambiguous_is_read_leniently() {
         for reply in [
             "4 yes\n5 no",

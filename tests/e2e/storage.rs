@@ -1,7 +1,7 @@
 //! The database under stress, under damage and across versions.
 
-use crate::sandbox;
-use qq_kit::Sandbox;
+use crate::{hanging, sandbox};
+use qq_kit::{Sandbox, wait_until};
 use rand::prelude::*;
 use std::time::Duration;
 
@@ -58,6 +58,21 @@ fn nothing_is_pruned_unless_a_retention_is_set() {
     qq.qq(&["q"]).run().exits(0);
     qq.qq(&["--history", "ancient"]).run().exits(1);
     qq.qq(&["--history", "recent"]).run().exits(0);
+}
+
+#[test]
+fn an_answer_past_the_retention_is_not_taken_from_the_cache() {
+    let qq = sandbox();
+    for arguments in [&["--cache", "q"][..], &["--cache", "--each", "q"]] {
+        let requests_for_one_run = |retention: &str| {
+            let before = qq.api.count();
+            qq.qq(arguments).stdin("a").env("QQ_HISTORY_RETENTION", retention).run().exits(0);
+            qq.api.count() - before
+        };
+        assert_eq!([requests_for_one_run("90d"), requests_for_one_run("90d")], [1, 0]);
+        sql(&qq, "UPDATE cache SET stored_at = 1");
+        assert_eq!([requests_for_one_run(""), requests_for_one_run("90d")], [0, 1]);
+    }
 }
 
 /// Each field that the release which wrote the fixture listed is still listed so.
@@ -134,4 +149,19 @@ fn a_locked_history_costs_one_warning_and_no_answer() {
     let outcome = qq.qq(&["--each", "--cache", "--batch", "1", "q"]).stdin(&records).run();
     outcome.prints(&records.to_uppercase()).says_only("database is locked");
     qq.qq(&["--last"]).run().prints("re: first\n");
+}
+
+#[test]
+fn a_history_that_is_slow_to_open_holds_up_no_streamed_text() {
+    let qq = sandbox();
+    qq.qq(&["first"]).run().exits(0);
+    let other = rusqlite::Connection::open(qq.database()).unwrap();
+    // Without a WAL, as on a network home, this keeps readers out too.
+    other.execute_batch("PRAGMA journal_mode = DELETE; BEGIN EXCLUSIVE").unwrap();
+    let streamed = hanging(&qq, &["--stream", "q"]);
+    wait_until("text streams", || streamed.stdout() == "partial");
+    drop(other);
+    qq.api.release();
+    streamed.finish().prints("partial\n").is_quiet();
+    qq.qq(&["--last"]).run().prints("partial\n");
 }

@@ -99,7 +99,7 @@ fn size_of(texts: &[Text]) -> usize {
     texts.iter().map(|text| text.text.len()).sum()
 }
 
-/// One for each part, unless those that are not cached would pass a limit, together with the final request.
+/// One for each part, unless they and the final request would pass a limit. Cached parts cost nothing.
 fn prompts(run: Run, texts: &[Text], goal: &Goal) -> Result<Vec<Prompt>> {
     // An estimate first, so that a tiny --max-input is refused before its parts are built.
     let size = size_of(texts);

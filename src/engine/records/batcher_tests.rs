@@ -74,6 +74,16 @@ fn the_window_is_full_by_count_or_by_size_and_empties_again() {
 }
 
 #[test]
+fn what_is_remembered_stays_within_the_window() {
+    let size = WINDOW_BYTES / 4;
+    let mut batcher = batcher(1000, 1);
+    add(&mut batcher, 1..=8, size);
+    sizes(&mut batcher, Supply::Stalled);
+    add(&mut batcher, 4..=4, size);
+    assert!(batcher.has_unsent());
+}
+
+#[test]
 fn a_twin_is_asked_again_only_if_the_first_failed_or_is_long_gone() {
     for (others, size, is_asked) in [
         (WINDOW_RECORDS - 1, 1, false),

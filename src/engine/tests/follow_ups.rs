@@ -106,6 +106,7 @@ fn a_placeholder_keeps_its_meaning_through_a_conversation() {
     assert!(ran.answer() == "still first-secret-1" && ran.seen.notes.is_empty());
 
     rig.drop_held();
+    assert!(!rig.ask(&["-c", "q"]).notes().contains("no longer known"), "this answer has no placeholder");
     rig.say(&["[secret:password:1] and [secret:password:2]"]);
     let ran = rig.pipe("DB_PASSWORD=other-secret-2\n", &["-c", "q"]);
     assert!(ran.answer() == "[secret:password:1] and other-secret-2" && ran.notes().contains("no longer known"));

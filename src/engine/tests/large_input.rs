@@ -91,7 +91,7 @@ fn the_parts_of_a_split_get_the_conversation_and_the_schema() {
 }
 
 #[test]
-fn parts_that_are_cached_count_against_no_limit() {
+fn parts_that_are_cached_do_not_count_against_max_cost() {
     let rig = Rig::saying(&[]);
     let text = prose(5000);
     rig.pipe(&text, &["--cache", "why?"]).answer();

@@ -42,6 +42,24 @@ fn an_undecided_verdict_is_not_cached() {
 }
 
 #[test]
+fn a_reply_without_the_code_is_neither_asked_for_again_nor_cached() {
+    let rig = Rig::saying(&["I can't say.", "```\nls\n```"]);
+    assert!(!rig.ask(&["--code", "--cache", "q"]).error().message.contains("tries"));
+    assert_eq!(rig.take_requests().len(), 1);
+    assert_eq!(rig.ask(&["--code", "--cache", "q"]).answer(), "ls");
+}
+
+#[test]
+fn a_cached_run_finds_its_way_through_look_ups() {
+    let rig = Rig::saying(&["@qq lines 1-2", "```\nls\n```"]);
+    let input = super::rig::log(50_000);
+    for requests in [2, 0] {
+        assert_eq!(rig.pipe(&input, &["--code", "--cache", "q"]).answer(), "ls");
+        assert_eq!(rig.take_requests().len(), requests);
+    }
+}
+
+#[test]
 fn the_cache_is_for_one_model_and_one_request() {
     let mut rig = Rig::saying(&["first", "second", "third"]);
     assert_eq!(rig.pipe("a", &["--cache", "q"]).answer(), "first");

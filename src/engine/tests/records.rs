@@ -156,6 +156,12 @@ fn a_sample_is_in_input_order_and_foretells_the_whole() {
 }
 
 #[test]
+fn titles_above_a_header_are_mentioned_once() {
+    let ran = Rig::new(upper_case).pipe("Tickets in May\n\nid,text\n1,a\n2,b\n", &["--csv", "--batch", "1", "q"]);
+    assert_eq!(ran.notes(), "the header is row 3; what stands above it is not sent");
+}
+
+#[test]
 fn against_keeps_its_column_from_the_model_and_scores() {
     let rig = Rig::new(|asked| asked.answer_each(|_| "Bug".into()));
     let table = "text,kind\na,BUG\nb,billing\nc,\nd,billing\ne,other\n";
