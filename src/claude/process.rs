@@ -157,6 +157,8 @@ impl SettingsArgument {
     fn new(launch: &Launch, folder: &Path) -> io::Result<Self> {
         let mut settings = Value::from(launch.settings.clone());
         settings["crossSessionInbound"] = json!("refuse");
+        // Safe mode leaves this built-in plugin on. It takes half a millisecond of every question.
+        settings["enabledPlugins"] = json!({"cc-plugin-agents-md@builtin": false});
         // Here they also beat the variables that `.claude.json` can set.
         settings["env"] = Value::from_iter(FORCED);
         if launch.settings.is_empty() {
