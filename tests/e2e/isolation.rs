@@ -41,6 +41,8 @@ fn no_hook_server_memory_or_tool_is_loaded_and_no_transcript_is_kept() {
         );
         qq.write(&format!("{folder}/.claude/CLAUDE.md"), "MEMORY-FILE");
     }
+    // The workers' folder is below `run`.
+    qq.write("run/AGENTS.md", "MEMORY-FILE");
     qq.write("home/.claude.json", &servers);
     qq.write("work/.mcp.json", &servers);
     qq.qq(&["--incognito", "PRIVATE-WORDS"]).run().exits(0);
@@ -50,6 +52,19 @@ fn no_hook_server_memory_or_tool_is_loaded_and_no_transcript_is_kept() {
     qq.qq(&["--pool", "stop"]).run().exits(0);
     assert!(!qq.path("ran").exists());
     qq.bash("grep -rl PRIVATE-WORD[S] ..").run().exits(1);
+}
+
+#[test]
+fn the_built_in_plugin_for_agents_md_is_off() {
+    let qq = sandbox();
+    let events = qq.path("events");
+    let real = &qq.variables["QQ_CLAUDE"];
+    // `tee` writes to its stdout first, so that has to be the file.
+    let copying = format!("exec {real} \"$@\" > >(tee /dev/fd/3 3>&1 >> {})", events.display());
+    qq.qq(&["--no-pool", "q"]).env("QQ_CLAUDE", qq.script("copying-claude", &copying)).run().prints("re: q\n");
+    let events = std::fs::read_to_string(events).unwrap();
+    let start = events.lines().find(|event| event.contains(r#""plugins":"#)).unwrap();
+    assert!(!start.contains("agents-md"), "{start}");
 }
 
 #[test]
