@@ -9,6 +9,8 @@ use std::time::Instant;
 
 const FLAGS: &str = "-p --input-format stream-json --output-format stream-json --verbose --include-partial-messages \
     --safe-mode --strict-mcp-config --no-session-persistence --model sonnet --effort low";
+/// Of the settings of qq's workers, the one that changes their speed.
+const SETTINGS: &str = r#"{"enabledPlugins":{"cc-plugin-agents-md@builtin":false}}"#;
 
 struct Worker(Child, BufReader<ChildStdout>);
 
@@ -16,6 +18,7 @@ impl Worker {
     fn start(sandbox: &Sandbox) -> Self {
         let mut command = sandbox.command(&sandbox.variables["QQ_CLAUDE"]);
         command.args(FLAGS.split_whitespace()).args(["--tools", "", "--system-prompt", "Be brief."]);
+        command.args(["--settings", SETTINGS]);
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let stdout = BufReader::new(child.stdout.take().unwrap());
         Self(child, stdout)
