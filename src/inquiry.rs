@@ -22,6 +22,8 @@ pub struct Inquiry {
     pub wanted: Wanted,
     pub extent: Extent,
     pub reach: Reach,
+    pub encoding: Option<&'static encoding_rs::Encoding>,
+    pub table_hints: crate::table::Hints,
     pub cache: bool,
     /// Some built-in recipes have a JSON form, for the envelope.
     pub wants_recipe_json: bool,
@@ -135,6 +137,8 @@ impl Inquiry {
             records,
             parent,
             reach: self.reach,
+            encoding: self.encoding,
+            table_hints: self.table_hints,
             cache: self.cache,
             stream: is_prose && self.is_watched,
         })

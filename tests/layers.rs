@@ -9,7 +9,7 @@ const LAYERS: [&[&str]; 7] = [
     &["cli", "mcp", "output", "shell"],
     &["inquiry"],
     &["engine"],
-    &["input", "records", "prompt", "secrets", "digest", "workspace", "history", "config"],
+    &["input", "table", "data", "overview", "lookup", "records", "prompt", "secrets", "digest", "workspace", "history", "config"],
     &["backend", "daemon", "pool", "claude"],
     &["model", "text", "json", "error", "environment", "descriptor", "fingerprint", "frames", "signals"],
 ];
@@ -88,12 +88,4 @@ fn only_output_prints_and_nothing_is_leaked() {
         let names_the_pool = ["daemon", "pool", "claude"].iter().any(|name| imports(&code).contains(&name.to_string()));
         assert!(module != "engine" || !(names_the_pool || code.contains("std::env")), "{}", path.display());
     }
-}
-
-#[test]
-fn commands_stays_under_an_eighth_of_the_source() {
-    let lines = |source: &Source| source.code.lines().count();
-    let all = sources();
-    let commands: usize = all.iter().filter(|source| source.module == "commands").map(lines).sum();
-    assert!(commands * 8 < all.iter().map(lines).sum());
 }

@@ -32,6 +32,9 @@ pub struct Job {
     /// The first line of every message.
     pub head: String,
     pub reach: Reach,
+    /// `None` for UTF-8, or whatever a byte-order mark names.
+    pub encoding: Option<&'static encoding_rs::Encoding>,
+    pub table_hints: crate::table::Hints,
     pub cache: bool,
     /// Report the answer's text while it arrives. Only a single prose answer can be.
     pub stream: bool,

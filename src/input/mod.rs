@@ -4,6 +4,7 @@ mod media;
 mod spool;
 mod stream;
 mod truncate;
+pub mod workbook;
 
 pub use media::as_a_shell_reads;
 pub use stream::Stream;

@@ -1,0 +1,1 @@
+//! Documents as typed tables: the names, columns and values that profiles and SQL share.

@@ -1,0 +1,1 @@
+//! Spreadsheets, as one CSV table a sheet.

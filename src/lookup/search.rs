@@ -1,0 +1,1 @@
+//! `@qq search`: the passages that best match some words.

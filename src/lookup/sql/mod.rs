@@ -1,0 +1,1 @@
+//! `@qq sql`: one read-only query over the input.

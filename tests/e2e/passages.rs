@@ -1,0 +1,1 @@
+//! Outlines, passages and `@qq search`.

@@ -1,0 +1,1 @@
+//! Profiles, workbooks and `@qq sql`.
