@@ -118,3 +118,10 @@ impl<T, E: Display> Context<T> for std::result::Result<T, E> {
         })
     }
 }
+
+/// Where `?` meets a bare I/O error, it is one from reading a document's text.
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        Self::new(Kind::Io, format!("cannot read the input: {error}"))
+    }
+}

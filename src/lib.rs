@@ -31,6 +31,7 @@ pub mod records;
 pub mod secrets;
 pub mod shell;
 mod signals;
+pub mod stop;
 pub mod table;
 pub mod text;
 pub mod workspace;

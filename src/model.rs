@@ -178,6 +178,12 @@ pub enum Coverage {
     Split,
     /// By the lines that qq chose.
     Digested,
+    /// By what qq has worked out about a table's columns.
+    Profile,
+    /// By its words, without its markup or its pictures.
+    Text,
+    /// By an outline, and the passages that match the question.
+    Passages,
 }
 
 /// What the pool holds for the follow-ups of one exchange. It looks into neither part.

@@ -136,6 +136,8 @@ pub fn show_controls(text: &str, reading: Reading) -> String {
         let found = rest.chars().next().expect("a byte was found here");
         let dropped = match (reading, found) {
             (Reading::Tidy, '\r') if rest.starts_with("\r\n") => Some(1),
+            // One symbol stands for a run, which after `copytruncate` is as long as the old log.
+            (_, '\0') if rest.starts_with("\0\0") => Some(rest.len() - rest.trim_start_matches('\0').len() - 1),
             (Reading::Tidy, '\x1b') => colour_or_cursor_code(rest),
             _ => None,
         };

@@ -11,7 +11,7 @@ const LAYERS: [&[&str]; 7] = [
     &["engine"],
     &["input", "table", "data", "overview", "lookup", "records", "prompt", "secrets", "digest", "workspace", "history", "config"],
     &["backend", "daemon", "pool", "claude"],
-    &["model", "text", "json", "error", "environment", "descriptor", "fingerprint", "frames", "signals"],
+    &["model", "text", "json", "error", "environment", "descriptor", "fingerprint", "frames", "signals", "stop"],
 ];
 
 /// A file's code, without its tests.

@@ -1,19 +1,27 @@
 //! Reading content, as text or media, within the size limits.
 
+pub mod binary;
+mod document;
 mod media;
+pub mod page;
 mod spool;
+mod store;
 mod stream;
+pub mod text;
 mod truncate;
 pub mod workbook;
 
+pub use document::{Document, Kind, Pdf};
 pub use media::as_a_shell_reads;
+pub use store::Store;
 pub use stream::Stream;
+pub use text::Text;
 pub use truncate::{truncate, truncate_all};
 
 use crate::digest::Source;
-use crate::error::{Context, Error, Kind, Result};
+use crate::error::{self, Context, Error, Result};
 use crate::model::Block;
-use crate::text::{self, Decoded, Reading};
+use crate::text::{Decoded, Reading};
 use encoding_rs::UTF_8;
 use media::FileType;
 use std::fs::File;
@@ -83,7 +91,9 @@ impl Body {
         match self {
             Self::OnDisk(file) => Some(file),
             Self::InMemory { block: Block::Media { .. }, .. } => None,
-            Self::InMemory { bytes, .. } if !bytes.is_empty() && text::split_bom(bytes).0 == UTF_8 => Some(bytes),
+            Self::InMemory { bytes, .. } if !bytes.is_empty() && crate::text::split_bom(bytes).0 == UTF_8 => {
+                Some(bytes)
+            }
             Self::InMemory { block: Block::Text(text), .. } => Some(text),
         }
     }
@@ -95,7 +105,7 @@ impl Body {
             Self::OnDisk(file) => {
                 let mut bytes = vec![0; self.text_size()];
                 std::os::unix::fs::FileExt::read_exact_at(file, &mut bytes, 0)
-                    .context(Kind::Io, "cannot read the input")?;
+                    .context(error::Kind::Io, "cannot read the input")?;
                 Ok(Block::Text(decode_whole(&bytes, Reading::Tidy).text))
             }
         }
@@ -136,7 +146,7 @@ pub fn load(stream: &Stream, intake: &Intake, on_silence: Option<&dyn Fn()>) -> 
         return Ok(Loaded::whole(Body::InMemory { block: kind.block(&bytes), bytes }));
     }
 
-    let (encoding, unmarked) = text::split_bom(&bytes);
+    let (encoding, unmarked) = crate::text::split_bom(&bytes);
     let refuse_nul =
         |decoded: Decoded| if decoded.has_nul { Err(media::binary_error(what, kind)) } else { Ok(decoded) };
     if has_ended {
@@ -146,7 +156,7 @@ pub fn load(stream: &Stream, intake: &Intake, on_silence: Option<&dyn Fn()>) -> 
         return Ok(Loaded { body, is_truncated: false, had_bad_bytes, is_mostly_unreadable });
     }
 
-    let decode = |part: &[u8]| refuse_nul(text::decode(part, encoding, intake.reading));
+    let decode = |part: &[u8]| refuse_nul(crate::text::decode(part, encoding, intake.reading));
     decode(&unmarked[..unmarked.len().min(SAMPLE)])?;
     // A character that the read cut in two has no `error_len`.
     let had_bad_bytes = encoding == UTF_8 && str::from_utf8(unmarked).is_err_and(|error| error.error_len().is_some());
@@ -155,7 +165,7 @@ pub fn load(stream: &Stream, intake: &Intake, on_silence: Option<&dyn Fn()>) -> 
         Beyond::KeepOnDisk => Body::OnDisk(keep_on_disk(stream, start, &bytes, source)?),
         Beyond::KeepEnds => {
             let ends = truncate::read_ends(unmarked, source, most / 2);
-            let [head, tail] = ends.context(Kind::Usage, format_args!("cannot read {what}"))?;
+            let [head, tail] = ends.context(error::Kind::Usage, format_args!("cannot read {what}"))?;
             Body::of_text(truncate::join(&decode(&head)?.text, &decode(&tail)?.text, intake.text_bytes))
         }
     };
@@ -165,10 +175,10 @@ pub fn load(stream: &Stream, intake: &Intake, on_silence: Option<&dyn Fn()>) -> 
 
 /// For all of a source, with its byte-order mark if it has one.
 pub fn decode_whole(bytes: &[u8], reading: Reading) -> Decoded {
-    let (encoding, unmarked) = text::split_bom(bytes);
-    let mut decoded = text::decode(unmarked, encoding, reading);
+    let (encoding, unmarked) = crate::text::split_bom(bytes);
+    let mut decoded = crate::text::decode(unmarked, encoding, reading);
     if reading == Reading::Complete && unmarked.len() < bytes.len() && !decoded.text.trim().is_empty() {
-        decoded.text.insert_str(0, text::SHOWN_BOM);
+        decoded.text.insert_str(0, crate::text::SHOWN_BOM);
     }
     decoded
 }
@@ -176,7 +186,7 @@ pub fn decode_whole(bytes: &[u8], reading: Reading) -> Decoded {
 /// Reads until `bytes` holds more than `most`. Returns whether the source ended before that.
 fn read_up_to(most: usize, source: &mut impl Read, bytes: &mut Vec<u8>, what: &str) -> Result<bool> {
     let missing = (most + 1).saturating_sub(bytes.len());
-    source.take(missing as u64).read_to_end(bytes).context(Kind::Usage, format_args!("cannot read {what}"))?;
+    source.take(missing as u64).read_to_end(bytes).context(error::Kind::Usage, format_args!("cannot read {what}"))?;
     Ok(bytes.len() <= most)
 }
 
@@ -191,8 +201,8 @@ fn keep_on_disk(stream: &Stream, start: Option<u64>, read: &[u8], rest: impl Rea
         return Err(spool::file_too_large(what, size));
     }
     // Files in /proc claim to be empty.
-    if start == 0 && size >= read.len() as u64 && text::split_bom(read).0 == UTF_8 {
-        return stream.file.try_clone().context(Kind::Io, format_args!("cannot read {what}"));
+    if start == 0 && size >= read.len() as u64 && crate::text::split_bom(read).0 == UTF_8 {
+        return stream.file.try_clone().context(error::Kind::Io, format_args!("cannot read {what}"));
     }
     spool::copy(read.chain(rest), what, spool::MAX_FILE)?.ok_or_else(|| spool::file_too_large(what, size))
 }
@@ -201,7 +211,9 @@ fn keep_on_disk(stream: &Stream, start: Option<u64>, read: &[u8], rest: impl Rea
 pub fn read_definition(path: &Path, kind: &str) -> Result<String> {
     let mut bytes = Vec::new();
     let read = File::open(path).and_then(|file| file.take(MAX_DEFINITION + 1).read_to_end(&mut bytes));
-    if read.context(Kind::Usage, format_args!("cannot read the {kind} {}", path.display()))? as u64 > MAX_DEFINITION {
+    if read.context(error::Kind::Usage, format_args!("cannot read the {kind} {}", path.display()))? as u64
+        > MAX_DEFINITION
+    {
         return Err(Error::usage(format!("bad {kind}: {} is larger than 1 MiB", path.display())));
     }
     let (text, _, had_bad_bytes) = UTF_8.decode(&bytes);
