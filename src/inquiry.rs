@@ -1,6 +1,6 @@
 //! From what a front end was asked to the engine's `Job`: looking up settings, the recipe and the earlier question.
 
-use crate::config::{ConfigFile, MAX_BATCH, Overrides, Settings};
+use crate::config::{ConfigFile, MAX_BATCH, Overrides, Settings, values};
 use crate::engine::{FIELD_PER_WINNER, Job, RecordOptions};
 use crate::environment::Environment;
 use crate::error::{Context, Error, Kind, Result};
@@ -121,6 +121,10 @@ impl Inquiry {
             }
             _ => {}
         }
+        // Whoever names a sum has said how much may be spent.
+        if overrides.max_cost.is_some() && settings.is_default("max-total") {
+            settings.max_total = values::MAX_SIZE as usize;
+        }
         if self.question.is_none() && recipe.is_none() && (form.is_gate() || records.is_some()) {
             return Err(Error::usage("no question: a gate or --each needs a question or a recipe"));
         }
@@ -204,6 +208,9 @@ impl Inquiry {
         inherit(&mut overrides.max_input, &earlier.max_input);
         inherit(&mut overrides.max_total, &earlier.max_total);
         inherit(&mut overrides.overflow, &earlier.overflow);
+        self.encoding = self.encoding.or_else(|| values::encoding(earlier.encoding.as_ref()?).ok());
+        self.table_hints.separator = self.table_hints.separator.or(earlier.separator);
+        self.table_hints.no_header |= earlier.no_header;
         let has_own_prompt = matches!(self.wanted, Wanted::Verdict { .. } | Wanted::Command);
         if !has_own_prompt && self.question.is_some() {
             inherit(&mut self.recipe, &earlier.recipe);
@@ -221,7 +228,19 @@ impl Inquiry {
         };
         let Overrides { model, effort, system, max_input, max_total, overflow, .. } = overrides;
         let confined_to = self.reach.folder().map(|folder| folder.to_string_lossy().into());
-        Options { model, effort, system, recipe, max_input, max_total, overflow, confined_to }
+        Options {
+            model,
+            effort,
+            system,
+            recipe,
+            max_input,
+            max_total,
+            overflow,
+            encoding: self.encoding.map(|encoding| encoding.name().into()),
+            separator: self.table_hints.separator,
+            no_header: self.table_hints.no_header,
+            confined_to,
+        }
     }
 }
 

@@ -126,6 +126,21 @@ pub struct Args {
     /// Most text that one run may send, prompts and repeats included [default: 4MiB]
     #[arg(long, value_name = "SIZE", help_heading = "Input", hide_short_help = true)]
     pub max_total: Option<String>,
+    /// The input's encoding, such as windows-1252
+    ///
+    /// Without it, input is UTF-8, or whatever its byte-order mark names.
+    #[arg(long, value_name = "NAME", value_parser = values::encoding, value_hint = ValueHint::Other, help_heading = "Input", hide_short_help = true)]
+    pub encoding: Option<&'static encoding_rs::Encoding>,
+    /// The table's separator, such as ';' or tab
+    ///
+    /// It is needed only where qq cannot tell.
+    #[arg(long, value_name = "CHAR", value_parser = values::separator, value_hint = ValueHint::Other, help_heading = "Input", hide_short_help = true)]
+    pub separator: Option<u8>,
+    /// The table's first row is data
+    ///
+    /// Its columns are then called `column 1` and so on.
+    #[arg(long, help_heading = "Input", hide_short_help = true)]
+    pub no_header: bool,
     /// Send keys and passwords as they are, not as placeholders
     #[arg(long, help_heading = "Input", hide_short_help = true)]
     pub send_secrets: bool,

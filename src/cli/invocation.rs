@@ -7,6 +7,7 @@ use crate::engine::RecordOptions;
 use crate::error::{Error, Result};
 use crate::inquiry::{Extent, Inquiry, Wanted, Which};
 use crate::model::Verdict;
+use crate::table::Hints;
 use crate::text::shell_quote;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -57,7 +58,10 @@ pub enum Erasure {
 /// What the terminal does around a question of any kind.
 pub struct Asking {
     pub topic: Topic,
+    /// Those of `-f`.
     pub files: Vec<PathBuf>,
+    /// Those beside the question. With nothing on stdin, a single one holds the records.
+    pub paths: Vec<PathBuf>,
     /// A word of the question that names a file, which was not attached.
     pub unattached: Option<String>,
     pub dry_run: bool,
@@ -210,6 +214,8 @@ fn inquiry(args: &Args) -> Inquiry {
         recipe: args.recipe.clone(),
         wanted: wanted(args),
         extent: extent(args),
+        encoding: args.encoding,
+        table_hints: Hints { separator: args.separator, no_header: args.no_header },
         cache: args.cache,
         wants_recipe_json: args.json,
         ..Inquiry::default()
@@ -233,7 +239,8 @@ fn asking(args: Args, paths: Vec<PathBuf>) -> Result<Asking> {
     Ok(Asking {
         topic,
         unattached: unattached_file(&args)?,
-        files: [args.file, paths].concat(),
+        files: args.file,
+        paths,
         dry_run: args.dry_run,
         stats: args.stats,
         handover,

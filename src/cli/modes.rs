@@ -26,9 +26,9 @@ pub enum CallKind {
 use CallKind::*;
 
 const ASKING: &[CallKind] = &[Question, Explanation, Gate, Map, Filter];
-const WITH_SETTINGS: &[CallKind] = &[Question, Explanation, Gate, Map, Filter, Upkeep, Mcp];
 
-/// The ids of the options that are also settings. The last of a repeated one wins, so an alias can be overruled.
+/// The ids of the options that are also settings. An alias may carry them, so they go with every mode, and the last
+/// of a repeated one wins.
 const SETTINGS: [&str; 12] = [
     "model",
     "effort",
@@ -76,7 +76,11 @@ fn scope(id: &str) -> Option<(&'static [CallKind], &'static str)> {
     Some(match id {
         "question" => (&[Question, Explanation, Gate, Map, Filter, History], "this option takes no question"),
         "file" | "recipe" | "schema" | "label" | "stats" | "dry_run" => (ASKING, "it needs a question"),
-        "no_stdin" => (&[Question, Explanation, Gate, History, Usage, Recall, Upkeep, Other], "stdin is the input"),
+        "encoding" | "separator" | "no_header" => (ASKING, "it needs a question"),
+        "no_stdin" => (
+            &[Question, Explanation, Gate, Map, Filter, History, Usage, Recall, Upkeep, Other],
+            "the client speaks on stdin",
+        ),
         "resume" | "from" => (&[Question, Explanation, Gate], "it needs a single question"),
         "command" | "interactive" => (&[Question, Explanation], "it needs a single question without a gate"),
         "code" => (&[Question, Explanation, Recall], "it needs a single answer"),
@@ -85,18 +89,15 @@ fn scope(id: &str) -> Option<(&'static [CallKind], &'static str)> {
         "quiet" => (&[Gate, Filter], "it needs --if or --unless"),
         "then" => (&[Gate], "it needs --if or --unless, on one input"),
         "each" | "csv" | "jsonl" | "files" | "start" | "top" | "sample" => {
-            (&[Map, Filter], "it needs records on stdin")
+            (&[Map, Filter], "it needs records")
         }
         "null" | "field" | "against" => (&[Map, Filter], "it needs --each or another kind of record"),
-        "batch" => (&[Map, Filter, Upkeep, Mcp], "it needs --each or another kind of record"),
         "limit" => (&[History], "it needs --history; for records there are --sample and --top"),
         "since" | "here" => (&[History, Usage], "it needs --history or --usage"),
         "cache" => (&[Question, Explanation, Gate, Map, Filter, Mcp], "it needs a question"),
         "json" => {
             (&[Question, Explanation, Gate, Map, Filter, History, Usage, Recall, Upkeep], "there is no JSON form")
         }
-        "profile" | "color" => return None,
-        _ if id == "send_secrets" || SETTINGS.contains(&id) => (WITH_SETTINGS, "it needs a question"),
         _ => return None,
     })
 }

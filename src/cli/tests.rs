@@ -106,7 +106,7 @@ fn paths_after_a_quoted_question_are_attached() {
         [&["Cargo.toml", "src"][..], &["Cargo.toml", "typo.rs"], &["src/typo.rs"], &["src/**/*.rs", "buidl.log"]]
     {
         let asked = asking(&[&["what can fail?", "--stats"], paths, &["-n"]].concat());
-        assert_eq!(asked.files, paths.iter().map(PathBuf::from).collect::<Vec<_>>());
+        assert_eq!(asked.paths, paths.iter().map(PathBuf::from).collect::<Vec<_>>());
     }
     for folder in [&["-C", "src"][..], &["-Csrc"], &["-C=src"], &["-nC", "src"], &["-nCsrc"]] {
         for words in [[folder, &["explain this", "cli"]].concat(), [&["explain this", "cli"], folder].concat()] {

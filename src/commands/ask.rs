@@ -10,6 +10,7 @@ use crate::error::{Exit, Kind, Result};
 use crate::input::Stream;
 use crate::inquiry::Inquiry;
 use crate::output::{self, status};
+use crate::workspace::files::Choice;
 use std::process::Stdio;
 
 pub fn run(caller: &Caller, mut inquiry: Inquiry, mut asking: Asking) -> Result<Exit> {
@@ -50,9 +51,18 @@ fn stdin(caller: &Caller, asking: &Asking, job: &Job) -> Option<Piped> {
     Some(if passes_on { Piped::StreamToPassOn(stream) } else { Piped::Stream(stream) })
 }
 
+fn input(asking: &Asking, job: &Job, piped: Option<Piped>) -> Input {
+    match &asking.paths[..] {
+        [records] if job.records.is_some() && piped.is_none() => {
+            Input { piped, paths: asking.files.clone(), chosen: Some(Choice::as_given(records)) }
+        }
+        paths => Input { piped, paths: [&asking.files, paths].concat(), chosen: None },
+    }
+}
+
 /// Reports the engine's failure itself, since its envelope knows more than the error does.
 pub fn answer(caller: &Caller, asking: &Asking, job: Job, piped: Option<Piped>) -> Result<Exit> {
-    let input = Input { piped, paths: asking.files.clone(), chosen: None };
+    let input = input(asking, &job, piped);
     if let Some(file) = &asking.unattached {
         output::to_stderr(&format!("hint: {} was not attached; for that, add -f {file}\n", crate::text::reveal(file)));
     }

@@ -1,5 +1,6 @@
 //! Reading one setting's text, the same way from an option, a variable or the config file.
 
+use encoding_rs::Encoding;
 use jiff::{Span, SpanRelativeTo, Timestamp, civil::DateTime, tz::TimeZone};
 use std::time::Duration;
 
@@ -7,7 +8,7 @@ use std::time::Duration;
 pub type Parsed<T> = Result<T, String>;
 
 /// Keeps sums and multiples of sizes from overflowing.
-const MAX_SIZE: u64 = usize::MAX as u64 >> 8;
+pub const MAX_SIZE: u64 = usize::MAX as u64 >> 8;
 const MAX_TIMEOUT: Duration = Duration::from_secs(30 * 60);
 const MIN_RETENTION: Duration = Duration::from_secs(60 * 60);
 
@@ -53,6 +54,22 @@ pub fn size(value: &str) -> Parsed<usize> {
     match value.trim().parse::<bytesize::ByteSize>() {
         Ok(size) if size.as_u64() > 0 => Ok(size.as_u64().min(MAX_SIZE) as usize),
         _ => Err("expected a size such as 500KiB or 4MB".into()),
+    }
+}
+
+/// The web's names, which also cover `latin-1` and `utf_8` once the dashes are gone.
+pub fn encoding(value: &str) -> Parsed<&'static Encoding> {
+    let named = |label: &str| Encoding::for_label_no_replacement(label.as_bytes());
+    named(value)
+        .or_else(|| named(&value.replace(['-', '_'], "")))
+        .ok_or_else(|| "expected an encoding such as windows-1252, utf-16le or shift_jis".into())
+}
+
+pub fn separator(value: &str) -> Parsed<u8> {
+    match value.as_bytes() {
+        b"tab" | b"TAB" | br"\t" => Ok(b'\t'),
+        [byte] if !byte.is_ascii_alphanumeric() && !b"\"\r\n".contains(byte) => Ok(*byte),
+        _ => Err("expected one ASCII sign other than a double quote, or the word tab".into()),
     }
 }
 

@@ -37,6 +37,10 @@ pub struct Options {
     pub max_input: Option<String>,
     pub max_total: Option<String>,
     pub overflow: Option<String>,
+    pub encoding: Option<String>,
+    pub separator: Option<u8>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub no_header: bool,
     /// The folder that the run could not read outside of. It is not taken over.
     pub confined_to: Option<String>,
 }
