@@ -1,8 +1,29 @@
 //! The one reader of rows and cells: for records, profiles, SQL and the secrets in columns.
+//!
+//! [`Head::find`] tells from an opening how a table is written. Its [`Dialect`] then reads one row at a time, and a
+//! [`Stream`] does so block by block. The `csv` crates hide what qq must know: where a cell lies, that a line is
+//! empty, and that a quote was never closed.
 
-/// What the user has said of a table that qq cannot tell by itself.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Hints {
-    pub separator: Option<u8>,
-    pub no_header: bool,
-}
+mod dialect;
+mod doubt;
+mod drawn;
+mod first_row;
+mod head;
+mod likeness;
+mod line;
+pub mod names;
+mod row;
+mod sample;
+mod split;
+mod stream;
+#[cfg(test)]
+mod tests;
+
+pub use dialect::Dialect;
+pub use doubt::Doubt;
+pub use drawn::Drawing;
+pub use head::{Head, Hints, SEPARATORS};
+pub use likeness::is_table;
+pub use row::{Cell, Flow, Quoting, Row, RowKind};
+pub use sample::MAX_SAMPLE_ROWS;
+pub use stream::Stream;
