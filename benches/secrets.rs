@@ -3,7 +3,7 @@
 //!
 //! usage: cargo bench --bench secrets -- FOLDER...
 
-use qq::secrets::{Purpose, Vault, mask};
+use qq::secrets::{Hider, Purpose, Restorer, Target, mask};
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 use std::path::Path;
@@ -39,7 +39,7 @@ struct Totals {
 fn main() {
     let question = "why can't I log in with DB_PASSWORD=hunter2 at postgres://db/app?";
     let started = Instant::now();
-    std::hint::black_box(Vault::default().hide(question, Purpose::Question));
+    std::hint::black_box(Hider::new(Purpose::Question).hide(question));
     eprintln!("a short question, first call: {} µs", started.elapsed().as_micros());
 
     for line in LINES {
@@ -79,16 +79,18 @@ fn scan(path: &Path, totals: &mut Totals) {
     let Ok(text) = std::fs::read_to_string(path) else {
         return;
     };
-    let mut vault = Vault::default();
+    let hider = Hider::new(Purpose::Question);
     let started = Instant::now();
-    let hidden = vault.hide(&text, Purpose::Question);
+    let hidden = hider.hide(&text);
     totals.time += started.elapsed();
     totals.bytes += text.len();
+    let vault = hider.vault();
+    let restorer = Restorer { vault: &vault, target: Target::Original, was_sent: &|_| true, on_value: &|_| {} };
     totals.secrets += vault.count();
     for (index, (line, sent)) in text.lines().zip(hidden.lines()).enumerate() {
         for (at, _) in sent.match_indices("[secret:").filter(|_| line != sent) {
             let end = at + sent[at..].find(']').map_or(0, |bracket| bracket + 1);
-            let value = vault.restore(&sent[at..end]);
+            let value = restorer.restore(&sent[at..end]).unwrap_or_default();
             let before = &sent[sent.ceil_char_boundary(at.saturating_sub(BEFORE))..at];
             let after = &sent[end..sent.floor_char_boundary(end + AFTER)];
             println!("{}:{}\t{}«{value}»{after}", path.display(), index + 1, before.trim_start());

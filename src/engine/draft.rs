@@ -4,7 +4,6 @@ use super::{Event, Events, Secrecy};
 use crate::error::Result;
 use crate::model::Progress;
 use crate::prompt::thinking;
-use crate::secrets;
 use crate::text::Stripper;
 
 const LOOK_UP_MARK: &str = "@qq";
@@ -22,6 +21,8 @@ pub struct Draft<'a> {
     printable: String,
     /// How much of the answer has been reported.
     reported: usize,
+    /// That much, with its secrets.
+    restored: String,
 }
 
 impl<'a> Draft<'a> {
@@ -34,6 +35,7 @@ impl<'a> Draft<'a> {
             stripper: Stripper::default(),
             printable: String::new(),
             reported: 0,
+            restored: String::new(),
         }
     }
 
@@ -57,6 +59,7 @@ impl<'a> Draft<'a> {
     /// What was reported was not the start of the answer after all.
     pub fn take_back(&mut self) -> Result<()> {
         self.reported = 0;
+        self.restored.clear();
         self.events.emit(Event::Restart)
     }
 
@@ -70,12 +73,18 @@ impl<'a> Draft<'a> {
         if self.may_look_up {
             new = before_look_up(new, self.reported == 0);
         }
-        new = &new[..secrets::settled_length(new)];
+        new = &new[..self.secrecy.settled_length(new)];
         if new.is_empty() {
             return Ok(());
         }
+        let start = self.restored.len();
+        if self.secrecy.extend_answer(&mut self.restored, new, self.events).is_err() {
+            // Nothing more is shown. Unless the reply starts again, it fails once it is whole.
+            self.restored.truncate(start);
+            return Ok(());
+        }
         self.reported += new.len();
-        self.events.emit(Event::Text(&self.secrecy.restore(new, false)))
+        self.events.emit(Event::Text(&self.restored[start..]))
     }
 }
 

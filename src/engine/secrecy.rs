@@ -1,123 +1,121 @@
 //! One job's secrets: whether they are hidden, and whether the answer gets them back.
 
 use super::{Events, Job};
+use crate::error::Result;
 use crate::prompt::Form;
 use crate::records::Subject;
-use crate::secrets::{self, Purpose, Vault};
+use crate::secrets::{self, Hider, Purpose, Restorer, Target, Vault};
 use crate::text::counted;
 use std::borrow::Cow;
-use std::sync::{Mutex, MutexGuard};
+use std::collections::HashSet;
+use std::sync::{Arc, Mutex, MutexGuard};
 
-/// The vault that all of a job's threads share, and the rules for using it.
+/// The hider that all of a job's threads share, and the rules for restoring.
 pub struct Secrecy {
-    /// `None` under `--send-secrets`.
-    purpose: Option<Purpose>,
-    restores: bool,
+    hider: Arc<Hider>,
+    is_public: bool,
+    is_json: bool,
+    /// The shell, if the answer is a command.
+    shell: Option<String>,
     state: Mutex<State>,
 }
 
 #[derive(Default)]
 struct State {
-    vault: Vault,
-    /// How many of its secrets the user was told of in an earlier turn.
+    /// The numbers of the placeholders that the model was given.
+    sent: HashSet<u32>,
+    /// How many secrets the user was told of in an earlier turn.
     inherited: usize,
     is_mentioned: bool,
 }
 
 impl Secrecy {
     pub fn new(job: &Job) -> Self {
-        let purpose = match job.form {
-            _ if job.settings.send_secrets => None,
-            // A value that goes back into a command must hold no shell syntax either.
-            Form::Verdict { .. } | Form::Command { .. } => Some(Purpose::Gate),
-            _ => Some(Purpose::Question),
+        let hider = match job.form {
+            _ if job.settings.send_secrets => Hider::off(),
+            Form::Verdict { .. } => Hider::new(Purpose::Gate(secrets::Machine::default())),
+            _ => Hider::new(Purpose::Question),
         };
-        // A commit message or a review is meant for others.
-        let restores = !job.form.is_gate() && job.built_in().is_none();
-        Self { purpose, restores, state: Mutex::default() }
+        // A commit message or a review is meant for others, and an agent is another model.
+        let is_public = job.form.is_gate() || job.built_in().is_some() || job.reach.folder().is_some();
+        let shell = if let Form::Command { shell } = &job.form { Some(shell.clone()) } else { None };
+        Self { hider: Arc::new(hider), is_public, is_json: job.form.is_json(), shell, state: Mutex::default() }
     }
 
-    /// A copy for text that is searched but not sent, whose findings are not the job's.
-    pub fn scratch(&self) -> Self {
-        let state = State { vault: self.state().vault.clone(), ..State::default() };
-        Self { state: Mutex::new(state), ..*self }
+    pub fn hider(&self) -> &Arc<Hider> {
+        &self.hider
     }
 
-    pub fn hide(&self, text: &str) -> String {
-        self.hidden(text).into_owned()
-    }
-
-    pub fn hide_in_place(&self, text: &mut String) {
-        if let Cow::Owned(hidden) = self.hidden(text) {
-            *text = hidden;
-        }
-    }
-
-    /// A secret that one text gives away is hidden in the others too, whatever their order.
-    pub fn hide_all(&self, mut texts: Vec<&mut String>) {
-        // Those before this index were hidden before the last secret was known.
-        let mut last_with_news = 0;
-        for (index, text) in texts.iter_mut().enumerate() {
-            let known = self.state().vault.count();
-            self.hide_in_place(text);
-            if self.state().vault.count() > known {
-                last_with_news = index;
+    /// The last look at a request. A value may have become known since its texts were hidden.
+    pub fn guard(&self, texts: Vec<&mut String>) {
+        for text in texts {
+            if let Cow::Owned(hidden) = self.hider.hide_known(text) {
+                *text = hidden;
             }
-        }
-        for text in &mut texts[..last_with_news] {
-            self.hide_in_place(text);
+            self.state().sent.extend(secrets::numbers_in(text));
         }
     }
 
-    fn hidden<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        match self.purpose {
-            Some(purpose) => self.state().vault.hide(text, purpose),
-            None => Cow::Borrowed(text),
-        }
+    /// The answer as the user gets it. It fails if a placeholder in it should have had a value, and has none.
+    pub fn answer(&self, reply: &str, events: &dyn Events) -> Result<String> {
+        let mut answer = String::new();
+        self.extend_answer(&mut answer, reply, events).map(|()| answer)
     }
 
-    /// The answer as the user gets it.
-    pub fn restore(&self, answer: &str, is_json: bool) -> String {
-        match is_json {
-            _ if !self.restores => answer.into(),
-            true => self.restore_for_check(answer),
-            false => self.state().vault.restore(answer).into_owned(),
-        }
+    /// As `answer`, for a reply that comes in pieces.
+    pub fn extend_answer(&self, answer: &mut String, piece: &str, events: &dyn Events) -> Result<()> {
+        let was_sent = &|number| self.state().sent.contains(&number);
+        let on_value = &|_value: &str| { let _ = events; };
+        Restorer { vault: &self.hider.vault(), target: self.target(), was_sent, on_value }.extend(answer, piece)
     }
 
-    /// The answer about a record, which may have been sent as a JSON value, with its secrets escaped.
-    pub fn restore_for_record(&self, answer: &str, is_json: bool, subject: &Subject) -> String {
-        if self.restores && !is_json && matches!(subject, Subject::Json(_)) {
-            return self.state().vault.restore_from_json(answer).into_owned();
+    /// The answer about a record, which may hold only the secrets of these texts.
+    pub fn answer_for_record(&self, answer: &str, sent: &[&str]) -> Result<String> {
+        let was_sent = &|number| sent.iter().flat_map(|text| secrets::numbers_in(text)).any(|sent| sent == number);
+        Restorer { vault: &self.hider.vault(), target: self.target(), was_sent, on_value: &|_| {} }.restore(answer)
+    }
+
+    fn target(&self) -> Target<'_> {
+        match &self.shell {
+            _ if self.is_public => Target::Public,
+            Some(shell) => Target::Command { shell },
+            None if self.is_json => Target::Json,
+            None => Target::Text,
         }
-        self.restore(answer, is_json)
     }
 
     /// A placeholder is no valid URL or key, so a schema checks the real values.
     pub fn restore_for_check(&self, json: &str) -> String {
-        self.state().vault.restore_in_json(json).into_owned()
+        let restorer = Restorer { vault: &self.hider.vault(), target: Target::Json, was_sent: &|_| true, on_value: &|_| {} };
+        restorer.restore(json).unwrap_or_else(|_| json.into())
+    }
+
+    /// How much of a streaming reply can be restored now.
+    pub fn settled_length(&self, reply: &str) -> usize {
+        if self.hider.vault().is_empty() { reply.len() } else { secrets::settled_length(reply) }
     }
 
     /// Whether a placeholder of this job or conversation is in the text.
     pub fn stands_in(&self, text: &str) -> bool {
-        secrets::has_placeholder(text) && self.state().vault.restore(text) != text
+        secrets::numbers_in(text).any(|number| self.hider.vault().has_secret(number))
     }
 
     /// Goes on from an earlier turn, so that its placeholders keep their meaning.
     pub fn inherit(&self, vault: Vault) {
-        *self.state() = State { inherited: vault.count(), vault, is_mentioned: false };
+        self.state().inherited = vault.count();
+        self.hider.inherit(vault);
     }
 
     /// `None` if there is nothing in it.
     pub fn vault(&self) -> Option<Vault> {
-        let vault = &self.state().vault;
-        if vault.count() > 0 { Some(vault.clone()) } else { None }
+        Some(self.hider.vault()).filter(|vault| !vault.is_blank()).map(|vault| vault.clone())
     }
 
     /// Says how many were replaced, once. `when` is added to that, as in " so far".
     pub fn mention(&self, events: &dyn Events, when: &str) {
+        let total = self.hider.vault().count();
         let mut state = self.state();
-        let count = state.vault.count() - state.inherited;
+        let count = total - state.inherited;
         if count > 0 && !state.is_mentioned {
             state.is_mentioned = true;
             events
@@ -127,5 +125,35 @@ impl Secrecy {
 
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().expect("no holder panics")
+    }
+}
+
+// For callers that have not switched yet.
+impl Secrecy {
+    pub fn scratch(&self) -> Self {
+        let hider = Hider::new(Purpose::Question);
+        hider.inherit(self.hider.vault().clone());
+        Self { hider: Arc::new(hider), shell: None, state: Mutex::default(), ..*self }
+    }
+
+    pub fn hide(&self, text: &str) -> String {
+        self.hider.adopt(text)
+    }
+
+    pub fn hide_in_place(&self, text: &mut String) {
+        *text = self.hide(text);
+    }
+
+    pub fn hide_all(&self, mut texts: Vec<&mut String>) {
+        texts.iter_mut().for_each(|text| self.hide_in_place(text));
+        self.guard(texts);
+    }
+
+    pub fn restore(&self, answer: &str, _: bool) -> String {
+        self.answer_for_record(answer, &[answer]).unwrap_or(answer.into())
+    }
+
+    pub fn restore_for_record(&self, answer: &str, is_json: bool, _: &Subject) -> String {
+        self.restore(answer, is_json)
     }
 }

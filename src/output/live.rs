@@ -39,6 +39,13 @@ impl LiveAnswer {
         self.catch_up(false)
     }
 
+    /// Wherever this text comes, none of it is markup.
+    pub fn keep_verbatim(&mut self, text: &str) {
+        if let Some(renderer) = &mut self.renderer {
+            renderer.keep_verbatim(text);
+        }
+    }
+
     /// What comes next is compared with what was shown, and only the rest is added.
     pub fn restart(&mut self) {
         self.received.clear();

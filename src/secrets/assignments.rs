@@ -1,7 +1,7 @@
 //! Finding the value that is given to the name of a secret.
 
 use super::context::{
-    Quotes, ahead, behind, is_at_line_end, lead, offset, run, skip_blanks, skip_colours, starts_word, trim_colours,
+    Quotes, ahead, behind, is_at_line_end, lead, offset, run, skip_blanks, starts_word,
 };
 use super::literal::Literal;
 use super::ties::{Name, Tie, starts_with_quote};
@@ -32,12 +32,12 @@ pub struct Assignment<'a> {
 
 /// The assignment whose name ends at this byte.
 pub fn read(text: &str, end: usize) -> Option<Assignment<'_>> {
-    let rest = skip_colours(&text[end..]);
+    let rest = &text[end..];
     if !rest.starts_with(['=', ':', ' ', '\t', '"', '\'', '\\', '>', '(', '\n', '␍', '\r', '&', '*']) {
         return None;
     }
     let start = name_start(text, end);
-    let name = Name { spelling: &text[start..end], lead: trim_colours(lead(text, start)), rest };
+    let name = Name { spelling: &text[start..end], lead: lead(text, start), rest };
     // A URL's user is no name.
     if name.lead.ends_with("://") {
         return None;
@@ -60,7 +60,7 @@ pub fn find(text: &str, assignment: &Assignment, quotes: &mut Quotes) -> Vec<Fin
 fn name_start(text: &str, end: usize) -> usize {
     let length = text.as_bytes()[..end].iter().rev().take(MAX_NAME).take_while(|byte| is_name_byte(**byte)).count();
     let start = end - length;
-    // The tail of `\n` or of a colour code is no part of the name.
+    // The tail of `\n` or `%20` is no part of the name.
     let is_after_code = |at: &usize| text.as_bytes()[at - 1].is_ascii_alphabetic() && starts_word(text, *at);
     (start + 1..end.min(start + 8)).find(is_after_code).unwrap_or(start)
 }

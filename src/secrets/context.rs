@@ -1,11 +1,7 @@
-//! Reading around a place in a text that may be JSON-encoded, coloured or behind a line's prefix.
+//! Reading around a place in a text that may be JSON-encoded or behind a line's prefix.
 
 /// A rule looks no further than this before it decides, which keeps a scan linear on any input.
 pub const WINDOW: usize = 128;
-
-/// ESC and `[`, after `text::show_controls`.
-const COLOUR_START: &str = "␛[";
-const MAX_COLOUR: usize = 24;
 
 pub fn ahead(text: &str, at: usize) -> &str {
     &text[at..text.floor_char_boundary(at + WINDOW)]
@@ -41,49 +37,13 @@ pub fn starts_word(text: &str, at: usize) -> bool {
         [.., b'\\', b'n' | b'r' | b't'] => true,
         [.., b'%', b'2' | b'3', digit] if digit.is_ascii_hexdigit() => true,
         [.., b'\\', b'u', b'0', b'0', _, _] => true,
-        [.., b'm' | b'K'] => without_last_colour(&text[..at]).is_some(),
         [.., last] => !last.is_ascii_alphanumeric(),
         [] => true,
     }
 }
 
-fn is_colour_parameter(character: char) -> bool {
-    matches!(character, '0'..='9' | ';')
-}
-
-fn without_last_colour(text: &str) -> Option<&str> {
-    text.strip_suffix(['m', 'K'])?.trim_end_matches(is_colour_parameter).strip_suffix(COLOUR_START)
-}
-
-fn without_first_colour(text: &str) -> Option<&str> {
-    let code = text.strip_prefix(COLOUR_START)?;
-    let parameters = code.chars().take(MAX_COLOUR).take_while(|next| is_colour_parameter(*next)).count();
-    code[parameters..].strip_prefix(['m', 'K'])
-}
-
-pub fn skip_colours(mut text: &str) -> &str {
-    while let Some(rest) = without_first_colour(text) {
-        text = rest;
-    }
-    text
-}
-
-pub fn trim_colours(mut text: &str) -> &str {
-    while let Some(rest) = without_last_colour(text) {
-        text = rest;
-    }
-    text
-}
-
-/// Skips spaces, tabs and colour codes.
-pub fn skip_blanks(mut text: &str) -> &str {
-    loop {
-        let rest = skip_colours(text.trim_start_matches([' ', '\t']));
-        if rest.len() == text.len() {
-            return text;
-        }
-        text = rest;
-    }
+pub fn skip_blanks(text: &str) -> &str {
+    text.trim_start_matches([' ', '\t'])
 }
 
 /// The text after the line end that it starts with, which may be JSON-encoded.
@@ -113,13 +73,19 @@ pub fn strip_prefix_in_any_case<'a>(text: &'a str, prefix: &str) -> Option<&'a s
 }
 
 /// Tells whether places are inside double quotes on their line. Asked in rising order, it reads each byte once.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Quotes {
     read: usize,
     is_open: bool,
 }
 
 impl Quotes {
+    /// The text loses this many bytes at its start.
+    pub fn forget(&mut self, text: &str, length: usize) {
+        self.is_open_at(text, length);
+        self.read -= length;
+    }
+
     pub fn is_open_at(&mut self, text: &str, at: usize) -> bool {
         let bytes = text.as_bytes();
         if let Some(line_end) = bytes.get(self.read..at).and_then(|unread| memchr::memrchr(b'\n', unread)) {

@@ -3,7 +3,7 @@
 //! Half a token is not recognised, and neither is a value without its name.
 
 use super::context::{WINDOW, behind};
-use super::{Purpose, scan};
+use super::Scanner;
 use std::ops::Range;
 
 /// How far a secret can reach from a cut.
@@ -24,6 +24,6 @@ pub fn start_outside_secrets(text: &str, start: usize) -> usize {
 fn secrets_near(text: &str, at: usize) -> impl Iterator<Item = Range<usize>> {
     let start = at - behind(text, at, REACH).len();
     let near = &text[start..text.floor_char_boundary(at + REACH)];
-    let findings = scan::scan(near, Purpose::Question).findings;
+    let findings = Scanner::new().scan_whole(near).findings;
     findings.into_iter().map(move |found| start + found.range.start..start + found.range.end)
 }

@@ -1,128 +1,156 @@
 //! What of a secret may be hidden from a gate, whose input may be run once it passes.
 //!
-//! No rule can know how a shell will read the quotes around a value. So shell syntax always stays, and a word that a
-//! shell might run, open or expand stays too, unless no program or file would be called that.
+//! No rule can know how a shell will read the quotes around a value. So shell syntax always stays, and a word stays if
+//! it names something that a shell could run, open or expand, on this machine or in the input.
 
-use super::context::lead;
+use super::context::{ahead, behind, is_space_or_control, run};
+use super::finding::Finding;
+use super::machine::Machine;
 use super::names::is_one_of;
-use super::values::is_random;
-use super::{Finding, Purpose, formats, private_keys};
+use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
+use std::path::PathBuf;
+
+/// Each word after one of these, to the end of its line, may become a function or a file.
+const MAKES_NAMES: &str = "function alias > >> -o --output cp mv ln touch tee install chmod mkdir";
+const SETS_VARIABLES: &str = "for read select set local declare typeset export getopts";
+/// An endless stream must not fill the memory with what it defines.
+const MAX_NAMES: usize = 100_000;
+const MAX_FOLDERS: usize = 64;
+
+/// The machine, and what the input has added to it so far.
+pub struct Gate {
+    machine: Machine,
+    /// Functions, aliases and files.
+    names: HashSet<String>,
+    variables: HashSet<String>,
+    /// Where the input goes with `cd`, and what it adds to `PATH`.
+    folders: BTreeSet<PathBuf>,
+}
 
 /// No shell gives it a meaning inside a word.
 pub fn is_inert(character: char) -> bool {
     character.is_alphanumeric() || "_-./+=:@%,".contains(character)
 }
 
-/// A shell acts on it, but stays in the same word and reads no name from what follows.
-fn stays_in_word(character: char) -> bool {
-    is_inert(character) || "!#*?~^[]".contains(character)
+fn is_in_word(character: char) -> bool {
+    !is_space_or_control(character) && !";&|<>()`".contains(character)
 }
 
-/// No program, variable or file is called that.
-pub fn is_scrambled(word: &str) -> bool {
-    let bytes = word.as_bytes();
-    let has_inner_digit = bytes.windows(2).any(|pair| pair[0].is_ascii_digit() && pair[1].is_ascii_alphabetic());
-    let has_both_cases = bytes.iter().any(u8::is_ascii_uppercase) && bytes.iter().any(u8::is_ascii_lowercase);
-    !word.contains(['/', '.']) && !word.starts_with('-') && (has_inner_digit && has_both_cases || is_random(word))
+fn is_in_variable(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_'
 }
 
-/// As much of a finding as may be hidden for this purpose.
-pub fn narrow(text: &str, finding: Finding, purpose: Purpose) -> Vec<Finding> {
-    match purpose {
-        Purpose::Question => vec![finding],
-        Purpose::Gate => pieces(text, &finding),
+impl Gate {
+    pub fn new(machine: Machine) -> Self {
+        Self { machine, names: HashSet::new(), variables: HashSet::new(), folders: BTreeSet::new() }
     }
-}
 
-/// As `narrow`, for a cell or an item. It has no name before it, so it may stand where a command does.
-pub fn narrow_listed(text: &str, finding: Finding, purpose: Purpose) -> Vec<Finding> {
-    let mut pieces = narrow(text, finding, purpose);
-    pieces.retain(|piece| purpose == Purpose::Question || is_scrambled(&text[piece.range.clone()]));
-    pieces
-}
-
-fn pieces(text: &str, finding: &Finding) -> Vec<Finding> {
-    let mut value = &text[finding.range.clone()];
-    if finding.kind == private_keys::KIND {
-        value = without_program(value);
-    }
-    let is_in_place = !may_be_command(text, finding.range.start);
-    let is_phrase = is_in_place && is_passphrase(value);
-    let is_one_word = !value.contains(' ');
-    let mut pieces = Vec::new();
-    for (word_index, word) in runs(value, stays_in_word).enumerate() {
-        let is_assigned = is_in_place && is_one_word && word_index == 0 && word.start == 0;
-        let is_odd = is_one_word && is_odd_word(&value[word.clone()]);
-        for piece in runs(&value[word.clone()], is_inert) {
-            let range = word.start + piece.start..word.start + piece.end;
-            let spelling = &value[range.clone()];
-            let has_no_name = is_scrambled(spelling) || formats::is_token(spelling) || is_encoded(finding, spelling);
-            // The first piece of an odd word may be a variable's name.
-            if !is_program(spelling) && (is_assigned || is_phrase || has_no_name || is_odd && piece.start > 0) {
-                let range = finding.range.start + range.start..finding.range.start + range.end;
-                pieces.push(Finding { range, kind: finding.kind, continues: finding.continues || !pieces.is_empty() });
+    /// Takes note of what the text defines outside its secrets. Inside one, equal placeholders show it.
+    pub fn learn(&mut self, text: &str, secrets: &[Finding]) {
+        let starts = [0].into_iter().chain(secrets.iter().map(|secret| secret.range.end));
+        let ends = secrets.iter().map(|secret| secret.range.start).chain([text.len()]);
+        for command in starts.zip(ends).flat_map(|(start, end)| text[start..end].split(['\n', ';', '|', '&'])) {
+            if self.names.len() + self.variables.len() < MAX_NAMES {
+                self.learn_command(command);
             }
         }
     }
-    pieces
+
+    fn learn_command(&mut self, command: &str) {
+        let (mut makes_names, mut sets_variables, mut previous) = (false, false, "");
+        for word in command.split_whitespace() {
+            if let Some((name, value)) = word.split_once('=') {
+                self.variables.insert(name.into());
+                if name == "PATH" {
+                    value.split(':').for_each(|folder| self.add_folder(folder));
+                }
+            }
+            if matches!(previous, "cd" | "pushd") {
+                self.add_folder(word);
+            }
+            if sets_variables {
+                self.variables.insert(word.into());
+            }
+            if makes_names || word.starts_with('>') || word.contains("()") {
+                let name = if word.starts_with("()") { previous } else { word.trim_start_matches('>') };
+                let name = name.split(['(', '=']).next().unwrap_or(name).trim_matches(['"', '\'']);
+                self.names.extend([name, name.rsplit('/').next().unwrap_or(name)].map(String::from));
+            }
+            makes_names |= is_one_of(word, MAKES_NAMES) && !(word == ">" && previous.is_empty());
+            sets_variables |= is_one_of(word, SETS_VARIABLES);
+            previous = word;
+        }
+    }
+
+    fn add_folder(&mut self, word: &str) {
+        if self.folders.len() < MAX_FOLDERS {
+            self.folders.insert(self.machine.path_of(word.trim_matches(['"', '\''])));
+        }
+    }
+
+    /// As much of a secret as may be hidden.
+    pub fn pieces(&self, text: &str, secret: &Finding) -> Vec<Finding> {
+        let mut pieces = Vec::new();
+        let mut follows_name = false;
+        for word in runs(text, secret.range.clone(), is_in_word) {
+            // What a program does depends on its options.
+            let is_option = follows_name && text[word.clone()].starts_with('-');
+            if is_option || self.names_something(&text[word.clone()]) || self.names_something(whole_word(text, &word)) {
+                follows_name = true;
+            } else {
+                pieces.extend(runs(text, word, is_inert).filter(|piece| !self.must_stay(text, piece)));
+            }
+        }
+        secret.split(pieces).collect()
+    }
+
+    /// For a piece of a word that names nothing as a whole.
+    fn must_stay(&self, text: &str, piece: &Range<usize>) -> bool {
+        let (before, spelling) = (&text[..piece.start], &text[piece.clone()]);
+        let variable = &spelling[..run(spelling, is_in_variable).max(usize::from(spelling.starts_with(['@', '-'])))];
+        let is_variable = before.trim_end_matches(['{', '!', '#']).ends_with('$') || spelling[variable.len()..].starts_with('=');
+        // A quote or a brace may end the word before it, as in `"$x"reboot` or `{reboot,now}`.
+        let may_be_word = before.ends_with(['"', '\'', '{', '}']) || text[piece.end..].starts_with(['"', '\'', '$']);
+        is_variable && self.expands(variable) || may_be_word && spelling.split(',').any(|part| self.names_something(part))
+    }
+
+    fn expands(&self, variable: &str) -> bool {
+        self.variables.contains(variable) || self.machine.expands(variable)
+    }
+
+    /// Quotes and variables that are not set vanish from a word before a shell looks it up.
+    fn names_something(&self, word: &str) -> bool {
+        let mut name = String::new();
+        for (index, part) in word.split('$').enumerate() {
+            let braced = part.strip_prefix('{').and_then(|rest| rest.split_once('}'));
+            let (variable, rest) = braced.unwrap_or(part.split_at(if index == 0 { 0 } else { run(part, is_in_variable) }));
+            name.push_str(if variable == "HOME" { "~" } else { "" });
+            name.extend(rest.chars().filter(|next| !matches!(next, '"' | '\'' | '\\')));
+        }
+        !name.is_empty()
+            && (self.names.contains(&name)
+                || self.machine.runs(&name)
+                || self.machine.opens(&name)
+                || self.folders.iter().any(|folder| folder.join(&name).exists()))
+    }
 }
 
-/// Where the longest stretches of such characters are.
-fn runs(text: &str, belongs: fn(char) -> bool) -> impl Iterator<Item = Range<usize>> {
-    let mut next_start = 0;
-    text.split_inclusive(move |next| !belongs(next)).filter_map(move |part| {
+/// With what touches it outside the secret, such as the folder before a program's name.
+fn whole_word<'a>(text: &'a str, word: &Range<usize>) -> &'a str {
+    let before = behind(text, word.start, super::context::WINDOW);
+    let start = word.start - (before.len() - before.trim_end_matches(is_in_word).len());
+    let after = ahead(text, word.end);
+    &text[start..word.end + after.len() - after.trim_start_matches(is_in_word).len()]
+}
+
+/// Where the longest stretches of such characters are in a range.
+fn runs(text: &str, range: Range<usize>, belongs: fn(char) -> bool) -> impl Iterator<Item = Range<usize>> {
+    let mut next_start = range.start;
+    text[range].split_inclusive(move |next| !belongs(next)).filter_map(move |part| {
         let start = next_start;
         next_start += part.len();
         let length = part.trim_end_matches(|next| !belongs(next)).len();
         (length > 0).then_some(start..start + length)
     })
-}
-
-/// It holds a symbol that no program's name does, and that a shell neither expands nor splits at.
-fn is_odd_word(word: &str) -> bool {
-    !word.contains(['/', '[']) && word.trim_matches(['!', '#', '^']).contains(['!', '#', '^'])
-}
-
-/// These are one word of a fixed alphabet, whatever escapes or separators they hold.
-fn is_encoded(finding: &Finding, word: &str) -> bool {
-    matches!(finding.kind, private_keys::KIND | "password-hash") && without_program(word).len() == word.len()
-}
-
-/// A key's line stands where a command would, and `reboot` and `/sbin/reboot` are valid base64.
-fn without_program(line: &str) -> &str {
-    let program = line.rsplit('/').next().unwrap_or(line);
-    let is_name = program.len() < 16 && !program.ends_with('=') && !is_scrambled(program);
-    let is_path = line.starts_with('/') && !is_random(line) || line.contains("bin/");
-    if is_path && is_name {
-        ""
-    } else if is_name && (program.len() == line.len() || !program.contains(char::is_uppercase)) {
-        &line[..line.len() - program.len()]
-    } else {
-        line
-    }
-}
-
-/// Any word can be made a command, as by `env -u --password reboot` or `PASSWORD=reboot; $PASSWORD`.
-/// Nobody has one of these as a password, so showing them costs nothing.
-pub fn is_program(word: &str) -> bool {
-    let programs = "rm rmdir dd mv cp ln mkfs mke2fs mkswap wipefs shred truncate fdisk parted blkdiscard diskutil \
-        reboot shutdown halt poweroff init systemctl launchctl kill killall pkill chmod chown chattr mount umount \
-        sudo doas su eval exec source sh bash dash zsh ksh fish python python3 perl ruby node php osascript \
-        curl wget nc ncat socat ssh scp rsync base64 crontab iptables userdel passwd git docker kubectl terraform \
-        touch cat echo tee find xargs env make npm npx pip cargo tar";
-    let name = word.split('.').next().unwrap_or(word);
-    is_one_of(name, programs) || word.contains("bin/") && !is_random(word)
-}
-
-/// After `PASSWORD= ` or `X=password: `, a shell runs the next word.
-fn may_be_command(text: &str, start: usize) -> bool {
-    let before = lead(text, start).trim_end_matches(['"', '\'', '\\']);
-    let previous = before.split_whitespace().next_back().unwrap_or_default();
-    before.ends_with([' ', '\t']) && previous.find('=').is_some_and(|at| at > 0 && !previous.starts_with(':'))
-}
-
-/// Plain words, of which none is a program.
-fn is_passphrase(value: &str) -> bool {
-    value.contains(' ') && value.split(' ').all(|word| word.chars().all(char::is_alphanumeric) && !is_program(word))
 }

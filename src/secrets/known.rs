@@ -1,68 +1,82 @@
 //! Finding values again that were once found by their name, and now stand without it.
 
+use super::context::starts_word;
 use super::values::{Evidence, evidence};
-use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 /// Shorter values turn up by chance.
 const MIN_LENGTH: usize = 8;
 const MAX_LENGTH: usize = 256;
-const FILTER_BITS: u32 = 16;
+/// Small enough for the processor's nearest cache.
+const MIN_SLOTS: usize = 1 << 12;
+const LENGTH_BITS: usize = u32::BITS as usize;
 
-type Start = [u8; MIN_LENGTH];
-
-/// An index that grows a value at a time, which a multi-pattern automaton can't.
+/// Rules out most places at once. It grows a value at a time, which a multi-pattern automaton can't.
 #[derive(Clone, Default)]
 pub struct Known {
-    lengths: HashMap<Start, BTreeSet<usize>>,
-    /// A bit for the hash of each start, which rules out most places at once.
-    filter: Vec<u64>,
+    /// For the hash of a value's first bytes, a bit for its length modulo `LENGTH_BITS`.
+    slots: Vec<u32>,
+    count: usize,
+    longest: usize,
 }
 
-fn bit(start: Start) -> usize {
-    (u64::from_le_bytes(start).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - FILTER_BITS)) as usize
+/// Not a value such as `postgres`, which means other things elsewhere.
+pub fn is_distinctive(value: &str) -> bool {
+    let is_passphrase = value.split(' ').count() >= 3;
+    (MIN_LENGTH..=MAX_LENGTH).contains(&value.len()) && (is_passphrase || evidence(value) >= Evidence::Mixed)
 }
 
 impl Known {
-    /// Leaves out a value such as `postgres`, which means other things elsewhere.
+    /// Has room for as many values again.
+    pub fn of<'a>(values: impl Iterator<Item = &'a str>, count: usize) -> Self {
+        let mut known = Self { slots: vec![0; (2 * count).next_power_of_two().max(MIN_SLOTS)], ..Self::default() };
+        values.for_each(|value| known.add(value));
+        known
+    }
+
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.count >= self.slots.len()
+    }
+
     pub fn add(&mut self, value: &str) {
-        let Some(start) = value.as_bytes().first_chunk() else {
-            return;
-        };
-        if value.len() <= MAX_LENGTH && evidence(value) >= Evidence::Mixed {
-            self.filter.resize(1 << (FILTER_BITS - 6), 0);
-            self.filter[bit(*start) / 64] |= 1 << (bit(*start) % 64);
-            self.lengths.entry(*start).or_default().insert(value.len());
-        }
+        let slot = self.slot(value.as_bytes().first_chunk().expect("it is distinctive"));
+        self.slots[slot] |= 1 << (value.len() % LENGTH_BITS);
+        self.longest = self.longest.max(value.len());
+        self.count += 1;
+    }
+
+    fn slot(&self, start: &[u8; MIN_LENGTH]) -> usize {
+        (u64::from_le_bytes(*start).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 36) as usize & (self.slots.len() - 1)
     }
 
     /// The places where a value that `is_wanted` stands as a word of its own.
     pub fn find(&self, text: &str, is_wanted: impl Fn(&str) -> bool) -> Vec<Range<usize>> {
         let mut found: Vec<Range<usize>> = Vec::new();
-        if self.lengths.is_empty() {
+        if self.count == 0 {
             return found;
         }
         for (at, start) in text.as_bytes().array_windows().enumerate() {
-            let passes_filter = self.filter[bit(*start) / 64] & (1 << (bit(*start) % 64)) != 0;
-            if passes_filter && found.last().is_none_or(|last| last.end <= at) {
-                found.extend(self.longest_at(text, at, start, &is_wanted));
+            let lengths = self.slots[self.slot(start)];
+            if lengths != 0 && found.last().is_none_or(|last| last.end <= at) && may_start(text, at) {
+                let lengths = (MIN_LENGTH..=self.longest).rev().filter(|length| lengths >> (length % LENGTH_BITS) & 1 != 0);
+                let mut places = lengths.map(|length| at..at + length);
+                found.extend(places.find(|place| may_end(text, place.end) && is_wanted(&text[place.clone()])));
             }
         }
         found
     }
+}
 
-    fn longest_at(
-        &self,
-        text: &str,
-        at: usize,
-        start: &Start,
-        is_wanted: impl Fn(&str) -> bool,
-    ) -> Option<Range<usize>> {
-        if !text.is_char_boundary(at) || !(super::context::starts_word(text, at) || text[..at].ends_with(" -p")) {
-            return None;
-        }
-        let ends_word = |range: &Range<usize>| !text.as_bytes().get(range.end).is_some_and(u8::is_ascii_alphanumeric);
-        let ranges = self.lengths.get(start)?.iter().rev().map(|length| at..at + length);
-        ranges.filter(ends_word).find(|range| text.get(range.clone()).is_some_and(&is_wanted))
-    }
+fn may_start(text: &str, at: usize) -> bool {
+    let is_word = text.as_bytes()[at].is_ascii_alphanumeric();
+    text.is_char_boundary(at) && (!is_word || starts_word(text, at) || text[..at].ends_with(" -p"))
+}
+
+fn may_end(text: &str, end: usize) -> bool {
+    let is_word = |at: usize| text.as_bytes().get(at).is_some_and(u8::is_ascii_alphanumeric);
+    text.is_char_boundary(end) && !(is_word(end - 1) && is_word(end))
 }

@@ -1,17 +1,18 @@
 //! Finding a value of several words without quotes, as `.env` files allow.
-//!
-//! A shell would run the second word, so a gate never asks this rule.
 
 use super::context::{rest_of_line, run};
 use super::names::{is_in_capitals, is_one_of};
 use super::ties::{Name, starts_with_quote};
 use super::values::{self, Evidence};
-use super::{Finding, gate};
+use super::Finding;
 
 const MAX_PHRASE: usize = 512;
 
-/// Besides those of `gate`, programs that are often given a secret in a variable.
-const CLIENTS: &str = "psql pg_dump pg_dumpall pg_restore createdb dropdb mysql mysqldump mariadb mongo mongosh \
+/// Programs that are often given a secret in a variable.
+const PROGRAMS: &str = "rm dd mv cp systemctl kill halt mount sudo su eval exec source sh bash dash zsh fish python \
+    python3 perl ruby node php curl wget ssh scp rsync git docker kubectl terraform touch cat echo find xargs env \
+    make npm npx pip cargo tar \
+    psql pg_dump pg_dumpall pg_restore createdb dropdb mysql mysqldump mariadb mongo mongosh \
     redis-cli sqlcmd sshpass restic borg aws az gcloud gh helm vault ansible ansible-playbook docker-compose podman \
     yarn pnpm bun deno go java mvn gradle dotnet bundle rails rake mix uv poetry pytest flask uvicorn gunicorn";
 
@@ -66,7 +67,7 @@ fn is_command(first: &str, others: &str) -> bool {
     let others = others.trim_start();
     let program = &others[..run(others, |byte| byte != b' ')];
     let is_script = program.trim_end_matches('.').contains('.');
-    let is_known = gate::is_program(program) || is_one_of(program, CLIENTS);
+    let is_known = is_one_of(program, PROGRAMS);
     let is_sentence = is_one_of(program, EVERYDAY_WORDS) && others.split(' ').count() > 2;
     values::is_random(first) || is_script || is_known && !is_sentence
 }

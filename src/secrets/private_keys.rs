@@ -3,7 +3,7 @@
 //! Each line is hidden by itself. So line numbers hold, and so does whatever stands around the lines: a diff's
 //! marks, a log's timestamps, YAML's indentation, a string's quotes, or a command that doesn't belong there.
 
-use super::context::{after_line_end, is_at_line_end, lead, offset, run, skip_blanks, starts_word};
+use super::context::{after_line_end, is_at_line_end, lead, offset, run, skip_blanks};
 use super::{Finding, placeholder};
 use std::ops::Range;
 
@@ -21,8 +21,6 @@ const LINE_WIDTHS: [usize; 3] = [64, 70, 76];
 pub struct Block {
     pub lines: Vec<Finding>,
     pub end: usize,
-    /// The text ended inside the key, so the next text may hold more of it.
-    pub is_open: bool,
 }
 
 /// The block whose marker goes on at this byte. Nothing before `unread` is looked at again.
@@ -42,7 +40,7 @@ pub fn find(text: &str, at: usize, unread: usize) -> Option<Block> {
         return None;
     }
     let start = text.ceil_char_boundary(unread.max(at.saturating_sub(MAX_KEY)));
-    Some(Block { lines: read_tail(&text[..at], start), end: marker_end, is_open: false })
+    Some(Block { lines: read_tail(&text[..at], start), end: marker_end })
 }
 
 fn read_body(text: &str, start: usize) -> Block {
@@ -54,7 +52,7 @@ fn read_body(text: &str, start: usize) -> Block {
         at = word.end;
         let spelling = &text[word.clone()];
         if matches!(spelling, "END" | "BEGIN") && text[..word.start].trim_end().ends_with('-') {
-            return Block { lines: as_one_key(lines), end, is_open: false };
+            return Block { lines: as_one_key(lines), end };
         }
         // After a comma stands an encrypted key's salt.
         let is_full = is_full_line(spelling) && !text[..word.start].ends_with("CBC,");
@@ -66,7 +64,7 @@ fn read_body(text: &str, start: usize) -> Block {
             lines.push(word);
         }
     }
-    Block { lines: as_one_key(lines), end, is_open: text[end..].trim_start_matches(is_between_lines).is_empty() }
+    Block { lines: as_one_key(lines), end }
 }
 
 /// The lines that lead up to the end of the text, which is inside an END line.
@@ -97,19 +95,8 @@ fn read_tail(text: &str, start: usize) -> Vec<Finding> {
     as_one_key(lines)
 }
 
-/// The key's line that a text ends with, when the key began in an earlier text, as with one record a line.
-pub fn find_stray_line(text: &str) -> Option<Finding> {
-    let line = text.trim_end_matches(is_between_lines);
-    let start = line.trim_end_matches(|next: char| next.is_ascii() && is_base64(next as u8) || next == '=').len();
-    let word = next_word(line, start, line.len())?;
-    let spelling = &line[word.clone()];
-    let is_last_line = spelling.ends_with('=') || spelling.len() >= 8 && has_both_cases(&spelling[1..]);
-    let fits = is_full_line(spelling) || is_last_line && line[..word.start].chars().all(is_between_lines);
-    fits.then_some(Finding { range: word, kind: KIND, continues: true })
-}
-
 fn as_one_key(lines: Vec<Range<usize>>) -> Vec<Finding> {
-    lines.into_iter().enumerate().map(|(index, range)| Finding { range, kind: KIND, continues: index > 0 }).collect()
+    Finding::new(0..0, KIND).split(lines).collect()
 }
 
 fn is_base64(byte: u8) -> bool {
@@ -125,8 +112,7 @@ fn next_word(text: &str, mut at: usize, limit: usize) -> Option<Range<usize>> {
     let bytes = text.as_bytes();
     while at < limit.min(text.len()) {
         match bytes[at..] {
-            [b'[', ..] if let Some(found) = placeholder::at(text, at) => return Some(found.range),
-            [b'[', ..] if text[..at].ends_with('␛') => at += colour_length(text, at),
+            [b'[', ..] if let Some((end, _)) = placeholder::exact_at(text, at) => return Some(at..end),
             [b'\\', b'n' | b'r' | b't', ..] => at += 2,
             [b'+', next, ..] if !is_base64(next) => at += 1,
             [byte, ..] if is_base64(byte) => return Some(word_at(text, at)),
@@ -134,12 +120,6 @@ fn next_word(text: &str, mut at: usize, limit: usize) -> Option<Range<usize>> {
         }
     }
     None
-}
-
-fn colour_length(text: &str, bracket: usize) -> usize {
-    let length = 1 + run(&text[bracket + 1..], |byte| byte.is_ascii_digit() || byte == b';');
-    let has_letter = text[bracket + length..].starts_with(['m', 'K']) && starts_word(text, bracket + length + 1);
-    length + usize::from(has_letter)
 }
 
 fn word_at(text: &str, start: usize) -> Range<usize> {
@@ -151,10 +131,6 @@ fn word_at(text: &str, start: usize) -> Range<usize> {
     end += run(&text[end..], |byte| byte == b'=');
     let has_diff_mark = text[start..].starts_with('+') && end - start > 1 && !LINE_WIDTHS.contains(&(end - start));
     start + usize::from(has_diff_mark)..end
-}
-
-fn has_both_cases(word: &str) -> bool {
-    word.bytes().any(|byte| byte.is_ascii_uppercase()) && word.bytes().any(|byte| byte.is_ascii_lowercase())
 }
 
 /// A log's prefix may hold a long hash, but that has no capitals.

@@ -2,9 +2,11 @@
 
 use super::assignments::Assignment;
 use super::context::{Quotes, WINDOW, strip_prefix_in_any_case};
+use super::placeholder::Frame;
+use super::quoting::Written;
 use super::tables::Tables;
 use super::{
-    Finding, Purpose, assignments, commands, formats, gate, lists, names, phrases, placeholder, private_keys, urls,
+    Finding, assignments, commands, formats, lists, names, phrases, placeholder, private_keys, urls,
 };
 
 const FORMAT: u8 = 1;
@@ -37,7 +39,7 @@ const fn triggers() -> [u8; 1 << TABLE_BITS] {
         index += 1;
     }
     add(&mut table, &names::STEMS, NAME);
-    add(&mut table, &["[secret:", "://", ":\\/", "@tcp", ":AA", "bearer"], MARK);
+    add(&mut table, &["://", ":\\/", "@tcp", ":AA", "bearer"], MARK);
     add(&mut table, &["private"], KEY_BLOCK);
     table
 }
@@ -50,20 +52,9 @@ const fn add(table: &mut [u8], starts: &[&str], rule: u8) {
     }
 }
 
-/// What a text holds.
-#[derive(Default)]
+/// How far a scan has come. All places are in the text that it is given, whose start may be forgotten.
+#[derive(Clone, Default)]
 pub struct Scan {
-    /// They may overlap, and are in no order.
-    pub findings: Vec<Finding>,
-    pub ends_inside_key: bool,
-    /// It holds a word that the name of a secret may have.
-    pub has_name: bool,
-}
-
-struct Scanner<'a> {
-    text: &'a str,
-    purpose: Purpose,
-    scan: Scan,
     quotes: Quotes,
     /// No rule is asked before this byte.
     next: usize,
@@ -72,138 +63,122 @@ struct Scanner<'a> {
     key_end: usize,
     list_end: usize,
     tables: Tables,
+    findings: Vec<Finding>,
 }
 
-pub fn scan(text: &str, purpose: Purpose) -> Scan {
-    let mut scanner = Scanner {
-        text,
-        purpose,
-        scan: Scan::default(),
-        quotes: Quotes::default(),
-        next: 0,
-        name_end: 0,
-        key_end: 0,
-        list_end: 0,
-        tables: Tables::default(),
-    };
-    let bytes = text.as_bytes();
-    while let Some(skipped) = bytes[scanner.next..].windows(3).position(|three| TRIGGERS[slot(three)] != 0) {
-        let at = scanner.next + skipped;
-        scanner.next = at + 1;
-        if bytes[at].is_ascii() {
-            scanner.ask_rules(at, TRIGGERS[slot(&bytes[at..])]);
+impl Scan {
+    /// What the rules find that start before `until`. The findings may overlap, and are in no order.
+    pub fn advance(&mut self, text: &str, until: usize) -> Vec<Finding> {
+        let mut quotes = self.quotes.clone();
+        let bytes = &text.as_bytes()[..text.len().min(until + 2)];
+        let find = |rest: &[u8]| rest.windows(3).position(|three| TRIGGERS[slot(three)] != 0);
+        while let Some(skipped) = bytes.get(self.next..).and_then(find) {
+            let at = self.next + skipped;
+            self.next = at + 1;
+            if bytes[at].is_ascii() {
+                self.ask_rules(text, at, TRIGGERS[slot(&bytes[at..])]);
+            }
+        }
+        self.next = self.next.max(until);
+        let mut findings = std::mem::take(&mut self.findings);
+        findings.sort_by_key(|found| found.range.start);
+        for found in findings.iter_mut().filter(|found| found.written.is_none()) {
+            let start = found.range.start;
+            found.written = Some(Written::after(&text[..start], quotes.is_open_at(text, start)));
+        }
+        findings
+    }
+
+    /// The text loses this many bytes at its start.
+    pub fn forget(&mut self, text: &str, length: usize) {
+        self.quotes.forget(text, length);
+        self.tables = Tables::default();
+        for place in [&mut self.next, &mut self.name_end, &mut self.key_end, &mut self.list_end] {
+            *place = place.saturating_sub(length);
         }
     }
-    scanner.scan
-}
 
-impl Scanner<'_> {
-    fn ask_rules(&mut self, at: usize, rules: u8) {
-        let text = self.text;
+    fn ask_rules(&mut self, text: &str, at: usize, rules: u8) {
         if rules & MARK != 0 {
-            self.read_mark(at);
+            self.read_mark(text, at);
         }
         if rules & FORMAT != 0
             && let Some(token) = formats::find(text, at)
         {
             self.next = token.range.end;
-            self.keep(token);
+            self.findings.push(token);
             return;
         }
-        if rules & KEY_BLOCK != 0 && at >= self.key_end {
-            self.read_key_block(at);
+        if rules & KEY_BLOCK != 0
+            && at >= self.key_end
+            && let Some(block) = private_keys::find(text, at, self.key_end)
+        {
+            self.key_end = block.end;
+            self.findings.extend(block.lines);
         }
         if rules & COMMAND != 0
             && let Some(password) = commands::find(text, at, || self.quotes.is_open_at(text, at))
         {
-            self.keep_value(password);
+            self.keep_value(text, password);
         }
-        if rules & NAME != 0 && at >= self.name_end {
-            self.read_name(at);
+        if rules & NAME != 0 {
+            self.read_name(text, at);
         }
     }
 
-    fn read_mark(&mut self, at: usize) {
-        let text = self.text;
+    fn read_mark(&mut self, text: &str, at: usize) {
         let found = match text.as_bytes()[at] {
-            b'[' => {
-                self.next = placeholder::at(text, at).map_or(self.next, |found| found.range.end);
-                None
-            }
             b':' => urls::find(text, at).or_else(|| formats::find_telegram(text, at)),
             b'@' => urls::find_without_scheme(text, at),
             _ => commands::find_bearer(text, at),
         };
         if let Some(found) = found {
-            self.keep_value(found);
+            self.keep_value(text, found);
         }
     }
 
-    fn read_key_block(&mut self, at: usize) {
-        if let Some(block) = private_keys::find(self.text, at, self.key_end) {
-            self.key_end = block.end;
-            self.scan.ends_inside_key = block.is_open;
-            block.lines.into_iter().for_each(|line| self.keep(line));
-        }
-    }
-
-    fn read_name(&mut self, at: usize) {
-        let rest = &self.text[at..];
-        if names::STEMS.iter().any(|stem| strip_prefix_in_any_case(rest, stem).is_some()) {
-            self.name_end = assignments::name_end(self.text, at);
-            self.scan.has_name = true;
-            let cells = self.tables.find(self.text, at);
-            self.keep_listed(cells);
-            if let Some(assignment) = assignments::read(self.text, self.name_end) {
-                self.read_assignment(&assignment);
+    fn read_name(&mut self, text: &str, at: usize) {
+        let rest = &text[at..];
+        if let Some(found) = placeholder::around(text, at).filter(|found| matches!(found.frame, Frame::Brackets | Frame::Percent)) {
+            self.next = found.range.end;
+            self.findings.push(Finding::placeholder(found.range));
+        } else if at >= self.name_end && names::STEMS.iter().any(|stem| strip_prefix_in_any_case(rest, stem).is_some()) {
+            self.name_end = assignments::name_end(text, at);
+            for cell in self.tables.find(text, at) {
+                self.keep_value(text, cell);
+            }
+            if let Some(assignment) = assignments::read(text, self.name_end) {
+                self.read_assignment(text, &assignment);
             }
         }
     }
 
-    fn read_assignment(&mut self, assignment: &Assignment) {
-        let text = self.text;
+    fn read_assignment(&mut self, text: &str, assignment: &Assignment) {
         let &Assignment { ref name, at, .. } = assignment;
         for found in assignments::find(text, assignment, &mut self.quotes) {
-            self.keep_value(found);
+            self.keep_value(text, found);
         }
-        if self.purpose == Purpose::Question
-            && let Some(phrase) = phrases::find(text, name, at, || self.quotes.is_open_at(text, at))
-        {
-            self.keep_value(phrase);
+        if let Some(phrase) = phrases::find(text, name, at, || self.quotes.is_open_at(text, at)) {
+            self.keep_value(text, phrase);
         }
         if at >= self.list_end
             && lists::may_start(text, name, at)
             && let Some(list) = lists::find(text, name, at, self.quotes.is_open_at(text, at))
         {
             self.list_end = list.end;
-            self.keep_listed(list.findings);
+            list.findings.into_iter().for_each(|item| self.keep_value(text, item));
         }
     }
 
-    fn keep_listed(&mut self, findings: Vec<Finding>) {
-        for found in findings {
-            self.scan.findings.extend(gate::narrow_listed(self.text, self.named_by_format(found), self.purpose));
-        }
-    }
-
-    /// A value's own format, if it has one, names it better than its surroundings do.
-    fn named_by_format(&self, mut found: Finding) -> Finding {
-        if let Some(token) = formats::find(self.text, found.range.start) {
-            found.kind = token.kind;
-        }
-        found
-    }
-
-    /// For what was found by its surroundings.
-    fn keep_value(&mut self, found: Finding) {
+    /// For what was found by its surroundings. A value's own format, if it has one, names it better.
+    fn keep_value(&mut self, text: &str, mut found: Finding) {
         // Reading a long value again from each name inside it would take quadratic time.
         if found.range.len() > WINDOW {
             self.name_end = self.name_end.max(found.range.end);
         }
-        self.keep(self.named_by_format(found));
-    }
-
-    fn keep(&mut self, found: Finding) {
-        self.scan.findings.extend(gate::narrow(self.text, found, self.purpose));
+        if let Some(token) = formats::find(text, found.range.start) {
+            found.kind = token.kind;
+        }
+        self.findings.push(found);
     }
 }

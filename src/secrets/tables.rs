@@ -49,7 +49,7 @@ struct Row {
 }
 
 /// Finds the tables of a text. Asked in rising order, it reads each line a fixed number of times.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Tables {
     line_end: usize,
     /// A diff that changes a header holds two tables at once.
@@ -82,28 +82,6 @@ impl Tables {
         }
         findings
     }
-}
-
-/// Whether the text is a header and nothing else, so that its rows may come one by one.
-pub fn is_lone_header(text: &str) -> bool {
-    is_one_line(text) && Header::read(text).is_some_and(|header| !header.is_spaced)
-}
-
-/// The secrets of a row that comes apart from its header. `None` if the text is no such row.
-pub fn find_in_lone_row(header: &str, text: &str) -> Option<Vec<Finding>> {
-    if is_one_line(text)
-        && let Some(header) = Header::read(header)
-        && let Some(row) = header.row_at(text, 0)
-        && row.cells.len() == header.width
-        && !row.is_spaced
-    {
-        return Some(header.secrets(text, &row));
-    }
-    None
-}
-
-fn is_one_line(text: &str) -> bool {
-    line_end(text, 0) == text.len()
 }
 
 fn line_end(text: &str, at: usize) -> usize {

@@ -1,7 +1,7 @@
 //! The ways that files, commands and logs tie a value to a name.
 
 use super::context::{
-    after_line_end, ahead, is_at_line_end, run, skip_blanks, skip_colours, strip_prefix_in_any_case, trim_colours,
+    after_line_end, ahead, is_at_line_end, run, skip_blanks, strip_prefix_in_any_case,
 };
 use super::names::{self, Meaning, is_in_capitals, is_one_of};
 use super::values::Evidence;
@@ -57,7 +57,7 @@ impl<'a> Name<'a> {
 
     /// Nothing but indentation, a diff's mark or a log's prefix is before it.
     pub fn starts_line(&self) -> bool {
-        let lead = trim_colours(self.lead.trim_end());
+        let lead = self.lead.trim_end();
         let is_timestamp = lead.strip_suffix('Z').is_some_and(|time| time.ends_with(char::is_numeric));
         is_timestamp || !lead.ends_with(|last: char| last.is_alphabetic() || ",({.*".contains(last))
     }
@@ -129,7 +129,7 @@ impl<'a> Name<'a> {
             return [":-", ":="].iter().find_map(|mark| rest.strip_prefix(mark)).map(|value| (Tie::Loose, value));
         }
         let operator = ["=>", ":=", "?=", "=", ":"].into_iter().find(|operator| rest.starts_with(operator))?;
-        let after = skip_colours(&rest[operator.len()..]);
+        let after = &rest[operator.len()..];
         let after = if self.lead.ends_with("**") { after.trim_start_matches('*') } else { after };
         let value = skip_blanks(after);
         let is_tight = touches_name && value.len() == after.len();

@@ -81,7 +81,7 @@ fn is_closed(rest: &str, mark: &str) -> bool {
 
 /// A placeholder counts, so that a hidden text reads as it did before.
 fn starts_with_word(text: &str) -> bool {
-    text.starts_with(char::is_alphanumeric) || placeholder::at(text, 0).is_some()
+    text.starts_with(char::is_alphanumeric) || placeholder::exact_at(text, 0).is_some()
 }
 
 impl Closer {

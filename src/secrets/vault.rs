@@ -1,255 +1,225 @@
 //! The secrets of one run or conversation, each behind its placeholder.
 
-use super::context::Quotes;
-use super::known::Known;
-use super::{Finding, Purpose, formats, gate, placeholder, private_keys, scan, tables};
+use super::finding::Finding;
+use super::known::{self, Known};
+use super::placeholder::{self, Placeholder};
+use super::quoting::Written;
+use super::formats;
+use hashbrown::HashTable;
 use serde::{Deserialize, Serialize};
-use std::borrow::Cow;
-use std::cmp::Reverse;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
+use std::hash::BuildHasher;
 use std::ops::Range;
 
-/// A replacement can uncover a secret that it touched, so a text is read until nothing changes. That takes two passes,
-/// unless it is built of such cases. Then it gets this many, and as many more as fit in `SPARE_BYTES`.
-const PASSES: usize = 4;
-const SPARE_BYTES: usize = 256 << 10;
-
-/// Replaces secrets by placeholders, and back. It holds the real values, so it must never be written to disk.
+/// It holds the real values, so it must never be written to disk.
 #[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(from = "Contents", into = "Contents")]
+#[serde(from = "Contents")]
 pub struct Vault {
+    #[serde(flatten)]
     contents: Contents,
-    /// For each value, its place in `contents.entries`.
-    by_value: HashMap<String, usize>,
+    /// Places in `contents.entries`, by the hash of their value.
+    #[serde(skip)]
+    by_value: HashTable<u32>,
+    #[serde(skip)]
+    hasher: foldhash::fast::RandomState,
+    #[serde(skip)]
     known: Known,
 }
 
-/// All of a vault but its indexes.
+/// All of a vault but its indexes. A log may hold a token on every line, so no value has memory of its own.
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Contents {
+    /// All values, end to end.
+    values: String,
     /// By rising number.
     entries: Vec<Entry>,
-    /// The numbers of the placeholders that were seen in texts.
-    taken: BTreeSet<u32>,
+    kinds: Vec<String>,
+    /// The placeholders that were in the input and kept their number, by that.
+    kept: BTreeMap<u32, BTreeSet<String>>,
+    /// The numbers of placeholders from earlier turns, whose values are no longer known.
+    lost: BTreeSet<u32>,
     /// A key of many lines is one secret.
     secrets: usize,
     /// A piece of the secret that was found last is in that count.
     has_counted_last: bool,
-    /// A text ended inside a private key.
-    has_open_key: bool,
-    /// The header of a table that comes a line at a time.
-    header: Option<String>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 struct Entry {
+    /// Where it ends in `values`.
+    end: usize,
     number: u32,
-    placeholder: String,
-    value: String,
-    /// It was found inside a JSON string, with its escapes.
-    is_escaped: bool,
-    /// Only its surroundings gave it away.
-    needs_context: bool,
+    /// Its place in `kinds`.
+    kind: u8,
+    written: Written,
+    role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+enum Role {
+    /// A secret that is hidden wherever it stands alone.
+    Known,
+    /// One that a scan finds by itself, or that may mean other things elsewhere.
+    Found,
+    /// A placeholder that was in the input, and needed another number.
+    Text,
+}
+
+/// What a placeholder stands for.
+pub struct Secret<'a> {
+    /// As it was spelled in the input.
+    pub value: &'a str,
+    pub kind: &'a str,
+    pub written: Written,
+    /// It is a placeholder that was in the input, and no secret.
+    pub is_text: bool,
 }
 
 impl From<Contents> for Vault {
-    fn from(mut contents: Contents) -> Self {
-        let entries = std::mem::take(&mut contents.entries);
-        let mut vault = Vault { contents, ..Vault::default() };
-        entries.into_iter().for_each(|entry| vault.insert(entry));
+    fn from(contents: Contents) -> Self {
+        let mut vault = Self { contents, ..Self::default() };
+        (0..vault.contents.entries.len()).for_each(|index| vault.index(index));
         vault
     }
 }
 
-impl From<Vault> for Contents {
-    fn from(vault: Vault) -> Self {
-        vault.contents
+impl Contents {
+    fn value(&self, index: usize) -> &str {
+        let start = index.checked_sub(1).map_or(0, |before| self.entries[before].end);
+        &self.values[start..self.entries[index].end]
     }
 }
 
 impl Vault {
-    /// The text with a placeholder for each secret. Hiding the result again changes nothing.
-    ///
-    /// A placeholder that is there already keeps its number to itself, unless this vault has issued that number
-    /// before. So hide earlier answers first.
-    pub fn hide<'a>(&mut self, text: &'a str, purpose: Purpose) -> Cow<'a, str> {
-        let mut hidden = Cow::Borrowed(text);
-        for _ in 0..PASSES + SPARE_BYTES / text.len().max(1) {
-            match self.hide_once(&hidden, purpose) {
-                Some(changed) => hidden = Cow::Owned(changed),
-                None => break,
-            }
-        }
-        hidden
-    }
-
     /// How many different secrets were replaced.
     pub fn count(&self) -> usize {
         self.contents.secrets
     }
 
-    /// The text with the real values for this vault's placeholders.
-    pub fn restore<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        self.replace_own(text, |entry| Cow::Borrowed(&entry.value))
+    /// Whether no placeholder has anything behind it, or ever had.
+    pub fn is_empty(&self) -> bool {
+        self.contents.entries.is_empty() && self.contents.lost.is_empty()
     }
 
-    /// As `restore`, for JSON whose strings hold the placeholders.
-    pub fn restore_in_json<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        self.replace_own(text, Entry::in_json)
+    /// Whether a follow-up would gain nothing from it.
+    pub fn is_blank(&self) -> bool {
+        self.contents.entries.is_empty() && self.contents.kept.is_empty()
     }
 
-    /// As `restore`, for plain text that is about a JSON value: `a\"b` in that is `a"b` here.
-    pub fn restore_from_json<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        self.replace_own(text, Entry::unescaped)
+    pub fn has_secret(&self, number: u32) -> bool {
+        self.secret(number).is_some_and(|secret| !secret.is_text)
     }
 
-    pub(super) fn mask_own<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        self.replace_own(text, |_| Cow::Borrowed("[masked]"))
+    pub(super) fn known_count(&self) -> usize {
+        self.known.count()
     }
 
-    fn replace_own<'a>(&self, text: &'a str, replacement: fn(&Entry) -> Cow<'_, str>) -> Cow<'a, str> {
-        let entries = &self.contents.entries;
-        let own = placeholder::all(text).filter_map(|found| {
-            let entry = &entries[entries.binary_search_by_key(&found.number, |entry| entry.number).ok()?];
-            (entry.placeholder == text[found.range.clone()]).then(|| (found.range, replacement(entry)))
-        });
-        splice(text, own).map_or(Cow::Borrowed(text), Cow::Owned)
+    /// The places where a value stands alone that is hidden wherever it does.
+    pub(super) fn find_known(&self, text: &str) -> Vec<Range<usize>> {
+        let is_known = |index: usize| self.contents.entries[index].role == Role::Known;
+        self.known.find(text, |value| self.index_of(value).is_some_and(is_known))
     }
 
-    /// `None` if there is nothing to hide.
-    fn hide_once(&mut self, text: &str, purpose: Purpose) -> Option<String> {
-        let mut present = Vec::new();
-        for found in placeholder::all(text) {
-            self.contents.taken.insert(found.number);
-            present.push(found.range);
+    pub(super) fn secret(&self, number: u32) -> Option<Secret<'_>> {
+        self.contents.entries.binary_search_by_key(&number, |entry| entry.number).ok().map(|index| self.secret_at(index))
+    }
+
+    fn secret_at(&self, index: usize) -> Secret<'_> {
+        let Entry { kind, written, role, .. } = self.contents.entries[index];
+        let (value, kind) = (self.contents.value(index), &self.contents.kinds[usize::from(kind)]);
+        Secret { value, kind, written, is_text: role == Role::Text }
+    }
+
+    pub(super) fn has_kind(&self, kind: &str) -> bool {
+        self.contents.kinds.iter().any(|issued| issued == kind)
+    }
+
+    pub(super) fn is_lost(&self, number: u32) -> bool {
+        self.contents.lost.contains(&number)
+    }
+
+    /// Whether it was in the input with this number, and so is only text.
+    pub(super) fn is_kept(&self, found: &Placeholder) -> bool {
+        self.contents.kept.get(&found.number.unwrap_or(0)).is_some_and(|kinds| kinds.contains(&found.kind))
+    }
+
+    /// Lets a placeholder from the input stay as it is, unless its number has a meaning already.
+    pub(super) fn keep(&mut self, found: Placeholder) -> bool {
+        // No secret has the number 0.
+        let number = found.number.unwrap_or(0);
+        let is_free = self.secret(number).is_none() && !self.is_lost(number);
+        if is_free {
+            self.contents.kept.entry(number).or_default().insert(found.kind);
         }
-        let findings = self.find(text, purpose, &present);
-        let mut places = self.admit(text, findings);
-        let is_wanted = |value: &str| self.by_value.contains_key(value) && may_hide_anywhere(value, purpose);
-        places.extend(self.known.find(text, is_wanted).into_iter().filter(|place| !overlaps(&present, place)));
-        keep_outermost(&mut places, |place| place);
-        let entries = &self.contents.entries;
-        let placeholder = |place: &Range<usize>| entries[self.by_value[&text[place.clone()]]].placeholder.as_str();
-        splice(text, places.iter().map(|place| (place.clone(), Cow::Borrowed(placeholder(place)))))
+        is_free
     }
 
-    /// In order, and touching neither each other nor a placeholder.
-    fn find(&mut self, text: &str, purpose: Purpose, placeholders: &[Range<usize>]) -> Vec<Finding> {
-        let scan = scan::scan(text, purpose);
-        let mut findings = scan.findings;
-        if self.contents.has_open_key
-            && let Some(line) = private_keys::find_stray_line(text)
-        {
-            findings.extend(gate::narrow(text, line, purpose));
+    /// Keeps the number of a placeholder from an earlier turn from any new secret.
+    pub(super) fn adopt(&mut self, number: u32) {
+        if self.secret(number).is_none() && !self.contents.kept.contains_key(&number) {
+            self.contents.lost.insert(number);
         }
-        if let Some(header) = &self.contents.header
-            && let Some(cells) = tables::find_in_lone_row(header, text)
-        {
-            findings.extend(cells.into_iter().flat_map(|cell| gate::narrow_listed(text, cell, purpose)));
-        } else if scan.has_name && tables::is_lone_header(text) {
-            self.contents.header = Some(text.to_string());
-        }
-        if scan.ends_inside_key {
-            self.contents.has_open_key = true;
-            self.contents.has_counted_last = false;
-        }
-        findings.retain(|finding| !finding.range.is_empty() && !overlaps(placeholders, &finding.range));
-        keep_outermost(&mut findings, |finding| &finding.range);
-        findings
     }
 
-    /// Gives each new value an entry, and returns the places of all.
-    fn admit(&mut self, text: &str, findings: Vec<Finding>) -> Vec<Range<usize>> {
-        let mut quotes = Quotes::default();
-
-        for finding in &findings {
-            let value = &text[finding.range.clone()];
-            self.contents.has_counted_last &= finding.continues;
-            if self.by_value.contains_key(value) {
-                continue;
-            }
-            if !self.contents.has_counted_last {
-                self.contents.secrets += 1;
-                self.contents.has_counted_last = true;
-            }
-            let number = self.free_number();
-            self.insert(Entry {
-                number,
-                placeholder: placeholder::spell(finding.kind, number),
-                value: value.to_string(),
-                is_escaped: without_json_escapes(value).is_some() && quotes.is_open_at(text, finding.range.start),
-                needs_context: !formats::is_token(value),
-            });
-        }
-        findings.into_iter().map(|finding| finding.range).collect()
+    /// The placeholder for what was found, which is new unless the value has one.
+    pub(super) fn admit(&mut self, value: &str, finding: &Finding) -> String {
+        self.contents.has_counted_last &= finding.continues;
+        let index = self.index_of(value).unwrap_or_else(|| self.insert(value, finding));
+        placeholder::spell(self.secret_at(index).kind, self.contents.entries[index].number)
     }
 
-    fn free_number(&self) -> u32 {
-        let mut number = self.contents.entries.last().map_or(1, |entry| entry.number + 1);
-        while self.contents.taken.contains(&number) {
+    /// Has `find_known` look for a value of which only pieces were replaced.
+    pub(super) fn remember(&mut self, value: &str, finding: &Finding) {
+        if known::is_distinctive(value) && self.index_of(value).is_none() {
+            self.contents.has_counted_last = true;
+            self.insert(value, finding);
+        }
+    }
+
+    fn insert(&mut self, value: &str, finding: &Finding) -> usize {
+        let role = match value {
+            _ if finding.is_placeholder() => Role::Text,
+            _ if known::is_distinctive(value) && !formats::is_token(value) => Role::Known,
+            _ => Role::Found,
+        };
+        let contents = &mut self.contents;
+        if role != Role::Text && !contents.has_counted_last {
+            contents.secrets += 1;
+            contents.has_counted_last = true;
+        }
+        let mut number = contents.entries.last().map_or(1, |entry| entry.number + 1);
+        while contents.kept.contains_key(&number) || contents.lost.contains(&number) {
             number += 1;
         }
-        number
+        let kind = contents.kinds.iter().position(|kind| kind == finding.kind).unwrap_or_else(|| {
+            contents.kinds.push(finding.kind.into());
+            contents.kinds.len() - 1
+        });
+        let kind = u8::try_from(kind).expect("the rules know fewer kinds");
+        contents.values.push_str(value);
+        let written = finding.written.unwrap_or_default();
+        contents.entries.push(Entry { end: contents.values.len(), number, kind, written, role });
+        let index = contents.entries.len() - 1;
+        self.index(index);
+        index
     }
 
-    fn insert(&mut self, entry: Entry) {
-        if entry.needs_context {
-            self.known.add(&entry.value);
+    fn index_of(&self, value: &str) -> Option<usize> {
+        let is_equal = |index: &u32| self.contents.value(*index as usize) == value;
+        self.by_value.find(self.hasher.hash_one(value), is_equal).map(|index| *index as usize)
+    }
+
+    /// Adds an entry to the indexes, which hold all before it.
+    fn index(&mut self, index: usize) {
+        let Self { contents, by_value, hasher, known } = self;
+        let hash = |index: &u32| hasher.hash_one(contents.value(*index as usize));
+        by_value.insert_unique(hash(&(index as u32)), index as u32, hash);
+        let is_known = |index: &usize| contents.entries[*index].role == Role::Known;
+        if is_known(&index) {
+            if known.is_full() {
+                *known = Known::of((0..index).filter(is_known).map(|index| contents.value(index)), known.count());
+            }
+            known.add(contents.value(index));
         }
-        self.by_value.insert(entry.value.clone(), self.contents.entries.len());
-        self.contents.entries.push(entry);
     }
-}
-
-impl Entry {
-    fn unescaped(&self) -> Cow<'_, str> {
-        match without_json_escapes(&self.value) {
-            Some(plain) if self.is_escaped => Cow::Owned(plain),
-            _ => Cow::Borrowed(&self.value),
-        }
-    }
-
-    fn in_json(&self) -> Cow<'_, str> {
-        if self.is_escaped {
-            return Cow::Borrowed(&self.value);
-        }
-        let quoted = serde_json::Value::from(self.value.as_str()).to_string();
-        Cow::Owned(quoted[1..quoted.len() - 1].to_string())
-    }
-}
-
-/// `None` if it has no escapes, or ones that JSON doesn't know.
-fn without_json_escapes(value: &str) -> Option<String> {
-    if value.contains('\\') { serde_json::from_str(&format!("\"{value}\"")).ok() } else { None }
-}
-
-/// Otherwise `PASSWORD=wipe-all2` would hide that command on the next line.
-fn may_hide_anywhere(value: &str, purpose: Purpose) -> bool {
-    purpose == Purpose::Question || value.chars().all(gate::is_inert) && gate::is_scrambled(value)
-}
-
-fn overlaps(sorted: &[Range<usize>], range: &Range<usize>) -> bool {
-    let next = sorted.partition_point(|other| other.end <= range.start);
-    sorted.get(next).is_some_and(|other| other.start < range.end)
-}
-
-/// Sorts by place. Of two that overlap, the first stays, or the longer if they start together.
-fn keep_outermost<T>(items: &mut Vec<T>, range: fn(&T) -> &Range<usize>) {
-    items.sort_by_key(|item| (range(item).start, Reverse(range(item).end)));
-    items.dedup_by(|later, earlier| range(later).start < range(earlier).end);
-}
-
-/// The text with each range replaced, or `None` if there is no range.
-fn splice<'a>(text: &str, replacements: impl Iterator<Item = (Range<usize>, Cow<'a, str>)>) -> Option<String> {
-    let mut replacements = replacements.peekable();
-    replacements.peek()?;
-    let mut spliced = String::with_capacity(text.len());
-    let mut copied = 0;
-    for (range, replacement) in replacements {
-        spliced.push_str(&text[copied..range.start]);
-        spliced.push_str(&replacement);
-        copied = range.end;
-    }
-    spliced.push_str(&text[copied..]);
-    Some(spliced)
 }

@@ -5,6 +5,7 @@ mod grid;
 mod inline;
 mod layout;
 mod screen;
+mod verbatim;
 
 use super::{DIM, paint};
 use crate::prompt::fence::{self, Fence};
@@ -12,6 +13,7 @@ use crate::text::clip;
 use code::CodeBlock;
 use layout::{Layout, Row};
 use screen::Screen;
+use verbatim::Verbatim;
 
 /// Rows of a line that stay open, so that markup which closes late still takes effect.
 const OPEN_ROWS: usize = 4;
@@ -32,6 +34,7 @@ pub struct Renderer {
     code: Option<CodeBlock>,
     table: Vec<String>,
     highlight_budget: usize,
+    verbatim: Verbatim,
 }
 
 impl Renderer {
@@ -49,12 +52,18 @@ impl Renderer {
             code: None,
             table: Vec::new(),
             highlight_budget: code::HIGHLIGHT_BUDGET,
+            verbatim: Verbatim::default(),
         }
+    }
+
+    /// Wherever this text comes within one piece, none of it is markup.
+    pub fn keep_verbatim(&mut self, text: &str) {
+        self.verbatim.add(text);
     }
 
     /// Takes text without control codes, and returns what to write to the terminal.
     pub fn push(&mut self, text: &str) -> String {
-        for mut piece in text.split_inclusive('\n') {
+        for mut piece in self.verbatim.disguise(text).split_inclusive('\n') {
             while piece.len() > MAX_OPEN_BYTES / 2 {
                 let (start, rest) = piece.split_at(piece.floor_char_boundary(MAX_OPEN_BYTES / 2));
                 self.line.push_str(start);
@@ -67,7 +76,7 @@ impl Renderer {
             }
         }
         self.show_open_line();
-        self.screen.take()
+        self.verbatim.reveal(self.screen.take())
     }
 
     /// Ends the answer. The renderer can then take another.
@@ -78,7 +87,7 @@ impl Renderer {
         self.end_table();
         self.code = None;
         self.in_list = false;
-        self.screen.take()
+        self.verbatim.reveal(self.screen.take())
     }
 
     /// Frees the cursor's row for other output. The next `push` draws what was there again.
@@ -87,7 +96,7 @@ impl Renderer {
             code.step_aside(&mut self.screen);
         }
         self.screen.erase();
-        self.screen.take()
+        self.verbatim.reveal(self.screen.take())
     }
 
     fn end_line(&mut self) {
