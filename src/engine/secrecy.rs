@@ -65,7 +65,9 @@ impl Secrecy {
     /// As `answer`, for a reply that comes in pieces.
     pub fn extend_answer(&self, answer: &mut String, piece: &str, events: &dyn Events) -> Result<()> {
         let was_sent = &|number| self.state().sent.contains(&number);
-        let on_value = &|_value: &str| { let _ = events; };
+        let on_value = &|_value: &str| {
+            let _ = events;
+        };
         Restorer { vault: &self.hider.vault(), target: self.target(), was_sent, on_value }.extend(answer, piece)
     }
 
@@ -86,7 +88,8 @@ impl Secrecy {
 
     /// A placeholder is no valid URL or key, so a schema checks the real values.
     pub fn restore_for_check(&self, json: &str) -> String {
-        let restorer = Restorer { vault: &self.hider.vault(), target: Target::Json, was_sent: &|_| true, on_value: &|_| {} };
+        let restorer =
+            Restorer { vault: &self.hider.vault(), target: Target::Json, was_sent: &|_| true, on_value: &|_| {} };
         restorer.restore(json).unwrap_or_else(|_| json.into())
     }
 

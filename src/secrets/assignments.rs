@@ -1,8 +1,6 @@
 //! Finding the value that is given to the name of a secret.
 
-use super::context::{
-    Quotes, ahead, behind, is_at_line_end, lead, offset, run, skip_blanks, starts_word,
-};
+use super::context::{Quotes, ahead, behind, is_at_line_end, lead, offset, run, skip_blanks, starts_word};
 use super::literal::Literal;
 use super::ties::{Name, Tie, starts_with_quote};
 use super::values::{self, Closer, Value};

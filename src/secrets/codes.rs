@@ -68,7 +68,10 @@ impl<'a> Visible<'a> {
 
     /// Where the titles and addresses stand that start in this range of the original.
     pub fn unseen_words(&self, range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-        self.codes.iter().map(|code| code.words.clone()).filter(move |words| !words.is_empty() && range.contains(&words.start))
+        self.codes
+            .iter()
+            .map(|code| code.words.clone())
+            .filter(move |words| !words.is_empty() && range.contains(&words.start))
     }
 }
 
@@ -77,7 +80,8 @@ fn read_code(text: &str, at: usize) -> Option<(usize, Range<usize>)> {
     let rest = &text[at..text.floor_char_boundary(at + MAX_STRING)];
     let length = match rest.as_bytes() {
         [b'[', parameters @ ..] => {
-            let count = parameters.iter().take(MAX_PARAMETERS).take_while(|byte| matches!(byte, b'0'..=b';' | b'?')).count();
+            let count =
+                parameters.iter().take(MAX_PARAMETERS).take_while(|byte| matches!(byte, b'0'..=b';' | b'?')).count();
             parameters.get(count).filter(|last| b"mKGHJABCDhl".contains(last)).map(|_| count + 2)?
         }
         [b'(', b'B', ..] => 2,

@@ -2,8 +2,8 @@
 //!
 //! Half a token is not recognised, and neither is a value without its name.
 
-use super::context::{WINDOW, behind};
 use super::Scanner;
+use super::context::{WINDOW, behind};
 use std::ops::Range;
 
 /// How far a secret can reach from a cut.

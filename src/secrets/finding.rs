@@ -38,7 +38,10 @@ impl Finding {
 
     /// The same secret in several pieces.
     pub(super) fn split(&self, pieces: impl IntoIterator<Item = Range<usize>>) -> impl Iterator<Item = Self> {
-        pieces.into_iter().enumerate().map(|(index, range)| Self { continues: self.continues || index > 0, ..self.at(range) })
+        pieces
+            .into_iter()
+            .enumerate()
+            .map(|(index, range)| Self { continues: self.continues || index > 0, ..self.at(range) })
     }
 }
 

@@ -109,10 +109,12 @@ impl Gate {
     fn must_stay(&self, text: &str, piece: &Range<usize>) -> bool {
         let (before, spelling) = (&text[..piece.start], &text[piece.clone()]);
         let variable = &spelling[..run(spelling, is_in_variable).max(usize::from(spelling.starts_with(['@', '-'])))];
-        let is_variable = before.trim_end_matches(['{', '!', '#']).ends_with('$') || spelling[variable.len()..].starts_with('=');
+        let is_variable =
+            before.trim_end_matches(['{', '!', '#']).ends_with('$') || spelling[variable.len()..].starts_with('=');
         // A quote or a brace may end the word before it, as in `"$x"reboot` or `{reboot,now}`.
         let may_be_word = before.ends_with(['"', '\'', '{', '}']) || text[piece.end..].starts_with(['"', '\'', '$']);
-        is_variable && self.expands(variable) || may_be_word && spelling.split(',').any(|part| self.names_something(part))
+        is_variable && self.expands(variable)
+            || may_be_word && spelling.split(',').any(|part| self.names_something(part))
     }
 
     fn expands(&self, variable: &str) -> bool {
@@ -124,7 +126,8 @@ impl Gate {
         let mut name = String::new();
         for (index, part) in word.split('$').enumerate() {
             let braced = part.strip_prefix('{').and_then(|rest| rest.split_once('}'));
-            let (variable, rest) = braced.unwrap_or(part.split_at(if index == 0 { 0 } else { run(part, is_in_variable) }));
+            let (variable, rest) =
+                braced.unwrap_or(part.split_at(if index == 0 { 0 } else { run(part, is_in_variable) }));
             name.push_str(if variable == "HOME" { "~" } else { "" });
             name.extend(rest.chars().filter(|next| !matches!(next, '"' | '\'' | '\\')));
         }

@@ -54,8 +54,11 @@ impl Hider {
         let first = settled.findings.partition_point(|found| found.range.end <= part.start);
         let inside = settled.findings[first..].iter().take_while(|found| found.range.start < part.end);
         let within = |at: usize| at.clamp(part.start, part.end) - part.start;
-        let mut findings: Vec<_> = inside.map(|found| found.at(within(found.range.start)..within(found.range.end))).collect();
-        findings.retain(|found| !found.range.is_empty() && !(found.is_placeholder() && self.keeps(&text[found.range.clone()])));
+        let mut findings: Vec<_> =
+            inside.map(|found| found.at(within(found.range.start)..within(found.range.end))).collect();
+        findings.retain(|found| {
+            !found.range.is_empty() && !(found.is_placeholder() && self.keeps(&text[found.range.clone()]))
+        });
         if let Some(mut gate) = self.gate() {
             gate.learn(text, &findings);
         }
@@ -115,7 +118,8 @@ impl Hider {
         if findings.is_empty() {
             return Cow::Borrowed(text);
         }
-        let pieces = self.gate().map(|gate| findings.iter().flat_map(|found| gate.pieces(text, found)).collect::<Vec<_>>());
+        let pieces =
+            self.gate().map(|gate| findings.iter().flat_map(|found| gate.pieces(text, found)).collect::<Vec<_>>());
         let mut vault = self.vault_mut();
         let replace = |found: &Finding| (found.range.clone(), vault.admit(&text[found.range.clone()], found));
         let hidden = splice(text, pieces.as_deref().unwrap_or(findings).iter().map(replace));

@@ -62,7 +62,8 @@ impl Known {
         for (at, start) in text.as_bytes().array_windows().enumerate() {
             let lengths = self.slots[self.slot(start)];
             if lengths != 0 && found.last().is_none_or(|last| last.end <= at) && may_start(text, at) {
-                let lengths = (MIN_LENGTH..=self.longest).rev().filter(|length| lengths >> (length % LENGTH_BITS) & 1 != 0);
+                let lengths =
+                    (MIN_LENGTH..=self.longest).rev().filter(|length| lengths >> (length % LENGTH_BITS) & 1 != 0);
                 let mut places = lengths.map(|length| at..at + length);
                 found.extend(places.find(|place| may_end(text, place.end) && is_wanted(&text[place.clone()])));
             }

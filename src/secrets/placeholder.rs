@@ -11,8 +11,14 @@ const MAX_DIGITS: usize = 9;
 const MAX_ALTERED: usize = 72;
 
 /// Brackets as they are, in a URL, in HTML and in JSON.
-const BRACKETS: [(&str, &str); 6] =
-    [("[", "]"), ("%5B", "%5D"), ("&#91;", "&#93;"), ("&#x5B;", "&#x5D;"), ("&lbrack;", "&rbrack;"), ("\\u005b", "\\u005d")];
+const BRACKETS: [(&str, &str); 6] = [
+    ("[", "]"),
+    ("%5B", "%5D"),
+    ("&#91;", "&#93;"),
+    ("&#x5B;", "&#x5D;"),
+    ("&lbrack;", "&rbrack;"),
+    ("\\u005b", "\\u005d"),
+];
 const COLONS: [&str; 3] = [":", "%3A", "\\:"];
 
 /// A placeholder in a text, maybe altered.
@@ -67,7 +73,8 @@ pub fn numbers_in(text: &str) -> impl Iterator<Item = u32> {
 /// The placeholder, exact or altered, whose word `secret` starts at this byte.
 pub fn around(text: &str, word: usize) -> Option<Placeholder> {
     let rest = after_colon(strip_prefix_in_any_case(&text[word..], WORD)?)?;
-    let length = rest.bytes().take(MAX_KIND).take_while(|byte| byte.is_ascii_alphabetic() || b"-_\\".contains(byte)).count();
+    let length =
+        rest.bytes().take(MAX_KIND).take_while(|byte| byte.is_ascii_alphabetic() || b"-_\\".contains(byte)).count();
     let (kind, mut rest) = rest.split_at(rest[..length].trim_end_matches('\\').len());
     if kind.is_empty() {
         return None;

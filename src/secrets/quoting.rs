@@ -46,7 +46,9 @@ impl Written {
             Self::InInnerString => without_backslashes(&without_backslashes(spelling)).into(),
             Self::InCell => spelling.replace("\"\"", "\"").into(),
             Self::InApostrophes => spelling.replace("'\\''", "'").replace("''", "'").replace("\\'", "'").into(),
-            Self::InMarkup => ENTITIES.iter().fold(spelling.into(), |text, (entity, mark)| text.replace(entity, mark).into()),
+            Self::InMarkup => {
+                ENTITIES.iter().fold(spelling.into(), |text, (entity, mark)| text.replace(entity, mark).into())
+            }
         }
     }
 
@@ -78,7 +80,9 @@ fn without_backslashes(spelling: &str) -> String {
     if let Some(value) = from_json(spelling) {
         return value;
     }
-    let unescape = |part: &str| ["\"", "$", "`"].iter().fold(part.to_string(), |part, mark| part.replace(&format!("\\{mark}"), mark));
+    let unescape = |part: &str| {
+        ["\"", "$", "`"].iter().fold(part.to_string(), |part, mark| part.replace(&format!("\\{mark}"), mark))
+    };
     spelling.split("\\\\").map(unescape).collect::<Vec<_>>().join("\\")
 }
 
@@ -89,7 +93,11 @@ fn from_json(spelling: &str) -> Option<String> {
 /// The value as it must be spelled in a JSON string. It keeps its own escapes, if they are JSON's.
 pub fn for_json(before: &str, spelling: &str, written: Written) -> String {
     let needed = if before.ends_with("\\\"") { Written::InInnerString } else { Written::InString };
-    if written == needed && from_json(spelling).is_some() { spelling.into() } else { needed.escape(&written.unescape(spelling)) }
+    if written == needed && from_json(spelling).is_some() {
+        spelling.into()
+    } else {
+        needed.escape(&written.unescape(spelling))
+    }
 }
 
 /// The value as it must be spelled after `before` in an answer of any form. An answer that repeats a line of the
@@ -104,7 +112,9 @@ pub fn for_text(before: &str, spelling: &str, written: Written) -> String {
     let is_shell = line.trim_start().starts_with("export ");
     match (Written::after(line, is_in_string), line.rsplit_once('"').map_or(line, |(lead, _)| lead)) {
         (Written::InString | Written::InInnerString, _) if is_json(before, line) => for_json(before, spelling, written),
-        (Written::InString, lead) if lead.is_empty() || lead.ends_with([',', ';', '\t']) && !lead.contains(['(', '=']) => {
+        (Written::InString, lead)
+            if lead.is_empty() || lead.ends_with([',', ';', '\t']) && !lead.contains(['(', '=']) =>
+        {
             Written::InCell.escape(&value)
         }
         (needed, _) if needed == written => spelling.into(),

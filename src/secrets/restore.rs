@@ -14,7 +14,9 @@ pub enum Target<'a> {
     /// Anything. What stands before a placeholder on its line decides.
     Text,
     Json,
-    Command { shell: &'a str },
+    Command {
+        shell: &'a str,
+    },
     /// Each value as the input spelled it.
     Original,
     /// It is meant for others, so secrets keep their placeholders.
@@ -48,7 +50,8 @@ impl Restorer<'_> {
             restored.push_str(&piece[copied..found.range.start]);
             copied = found.range.end;
             let value = self.spell(&secret, found.frame, restored);
-            let value = value.ok_or_else(|| failure(&format!("{spelling} cannot be quoted where the command has it")))?;
+            let value =
+                value.ok_or_else(|| failure(&format!("{spelling} cannot be quoted where the command has it")))?;
             (self.on_value)(&value);
             restored.push_str(&value);
         }
@@ -63,7 +66,8 @@ impl Restorer<'_> {
 
     /// `None` for what is only text.
     fn secret(&self, found: &Placeholder, spelling: &str) -> Result<Option<Secret<'_>>> {
-        let issued = found.number.filter(|number| (self.was_sent)(*number)).and_then(|number| self.vault.secret(number));
+        let issued =
+            found.number.filter(|number| (self.was_sent)(*number)).and_then(|number| self.vault.secret(number));
         let issued = issued.filter(|secret| secret.kind == found.kind);
         if self.target == Target::Public {
             return Ok(issued.filter(|secret| secret.is_text && found.frame != Frame::Broken));
@@ -74,11 +78,14 @@ impl Restorer<'_> {
             (Some(secret), _) => Ok(Some(secret)),
             _ if !has_brackets || self.vault.is_kept(found) => Ok(None),
             (None, Some(number)) if self.vault.is_lost(number) => {
-                let error = Error::new(Kind::Incomplete, format!("no answer: the value of {spelling} is no longer known"));
+                let error =
+                    Error::new(Kind::Incomplete, format!("no answer: the value of {spelling} is no longer known"));
                 Err(error.hint("ask again with the input that held it"))
             }
             (None, None) if !self.vault.has_kind(&found.kind) => Ok(None),
-            (None, _) => Err(failure(&format!("the model wrote {spelling}, which stands for nothing that it was given"))),
+            (None, _) => {
+                Err(failure(&format!("the model wrote {spelling}, which stands for nothing that it was given")))
+            }
         }
     }
 
@@ -103,5 +110,6 @@ fn percent_encoded(value: &str) -> String {
 }
 
 fn failure(why: &str) -> Error {
-    Error::new(Kind::Incomplete, format!("no answer: {why}")).hint("ask again, or send the real values with --send-secrets")
+    Error::new(Kind::Incomplete, format!("no answer: {why}"))
+        .hint("ask again, or send the real values with --send-secrets")
 }

@@ -5,9 +5,7 @@ use super::context::{Quotes, WINDOW, strip_prefix_in_any_case};
 use super::placeholder::Frame;
 use super::quoting::Written;
 use super::tables::Tables;
-use super::{
-    Finding, assignments, commands, formats, lists, names, phrases, placeholder, private_keys, urls,
-};
+use super::{Finding, assignments, commands, formats, lists, names, phrases, placeholder, private_keys, urls};
 
 const FORMAT: u8 = 1;
 const NAME: u8 = 2;
@@ -139,10 +137,13 @@ impl Scan {
 
     fn read_name(&mut self, text: &str, at: usize) {
         let rest = &text[at..];
-        if let Some(found) = placeholder::around(text, at).filter(|found| matches!(found.frame, Frame::Brackets | Frame::Percent)) {
+        if let Some(found) =
+            placeholder::around(text, at).filter(|found| matches!(found.frame, Frame::Brackets | Frame::Percent))
+        {
             self.next = found.range.end;
             self.findings.push(Finding::placeholder(found.range));
-        } else if at >= self.name_end && names::STEMS.iter().any(|stem| strip_prefix_in_any_case(rest, stem).is_some()) {
+        } else if at >= self.name_end && names::STEMS.iter().any(|stem| strip_prefix_in_any_case(rest, stem).is_some())
+        {
             self.name_end = assignments::name_end(text, at);
             for cell in self.tables.find(text, at) {
                 self.keep_value(text, cell);

@@ -27,7 +27,8 @@ impl Settled {
             return;
         }
         let start = self.text.len();
-        self.findings.extend(next.findings.iter().map(|found| found.at(start + found.range.start..start + found.range.end)));
+        self.findings
+            .extend(next.findings.iter().map(|found| found.at(start + found.range.start..start + found.range.end)));
         self.text.push_str(&next.text);
     }
 }
@@ -118,7 +119,9 @@ impl Scanner {
         let end = if is_flush { self.buffer.len() } else { dropped.max(self.given) };
         for words in visible.unseen_words(self.given..end) {
             let found = Scan::default().advance(&self.buffer[words.clone()], words.len());
-            self.found.extend(found.iter().map(|found| found.at(words.start + found.range.start..words.start + found.range.end)));
+            self.found.extend(
+                found.iter().map(|found| found.at(words.start + found.range.start..words.start + found.range.end)),
+            );
         }
         scan.forget(text, unneeded);
         self.scan = Some(scan);

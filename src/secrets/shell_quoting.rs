@@ -15,7 +15,9 @@ enum Open {
     Escaped,
     Double,
     Comment,
-    HereDocument { expands: bool },
+    HereDocument {
+        expands: bool,
+    },
 }
 
 /// Reads the start of a command as far as quoting goes.
@@ -47,7 +49,8 @@ pub fn quote(shell: &str, before: &str, value: &str) -> Option<String> {
 }
 
 fn quote_after(is_fish: bool, before: &str, value: &str) -> Option<String> {
-    let mut reader = Reader { is_fish, open: vec![(Open::Command, vec![String::new()])], here_document: None, rest: before };
+    let mut reader =
+        Reader { is_fish, open: vec![(Open::Command, vec![String::new()])], here_document: None, rest: before };
     reader.read();
     let (open, words) = reader.open.last()?;
     let value = match script_in(words) {
@@ -75,7 +78,8 @@ fn quote_after(is_fish: bool, before: &str, value: &str) -> Option<String> {
 
 /// What a second shell will read of these words, as after `ssh host` or `sh -c`.
 fn script_in(words: &[String]) -> Option<String> {
-    let position = |programs: &str| words.iter().position(|word| is_one_of(word.rsplit('/').next().unwrap_or(word), programs));
+    let position =
+        |programs: &str| words.iter().position(|word| is_one_of(word.rsplit('/').next().unwrap_or(word), programs));
     if let [.., option, script] = words
         && option.starts_with('-')
         && option.ends_with('c')
@@ -116,7 +120,12 @@ impl Reader<'_> {
             '#' if self.words().last().is_some_and(String::is_empty) => self.open.push((Open::Comment, Vec::new())),
             '<' if self.skip("<<") => {}
             '<' if self.skip("<") => {
-                let word = self.rest.trim_start_matches(['-', ' ']).split([' ', '\n', ';', '|', '>', ')']).next().unwrap_or_default();
+                let word = self
+                    .rest
+                    .trim_start_matches(['-', ' '])
+                    .split([' ', '\n', ';', '|', '>', ')'])
+                    .next()
+                    .unwrap_or_default();
                 let ending = word.replace(['"', '\'', '\\'], "");
                 self.here_document = Some((ending.clone(), ending != word));
             }
@@ -135,7 +144,8 @@ impl Reader<'_> {
         match self.here_document.take().filter(|(ending, _)| line.trim_start_matches('\t') != ending) {
             Some((ending, is_quoted)) => {
                 // `ssh host <<END` runs its lines, so they keep that command's words.
-                let words = if script_in(self.words()).is_some() { vec!["eval".into(), line.into()] } else { Vec::new() };
+                let words =
+                    if script_in(self.words()).is_some() { vec!["eval".into(), line.into()] } else { Vec::new() };
                 self.open.push((Open::HereDocument { expands: !is_quoted }, words));
                 self.here_document = Some((ending, is_quoted));
             }

@@ -1,8 +1,6 @@
 //! The ways that files, commands and logs tie a value to a name.
 
-use super::context::{
-    after_line_end, ahead, is_at_line_end, run, skip_blanks, strip_prefix_in_any_case,
-};
+use super::context::{after_line_end, ahead, is_at_line_end, run, skip_blanks, strip_prefix_in_any_case};
 use super::names::{self, Meaning, is_in_capitals, is_one_of};
 use super::values::Evidence;
 

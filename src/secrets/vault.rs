@@ -1,10 +1,10 @@
 //! The secrets of one run or conversation, each behind its placeholder.
 
 use super::finding::Finding;
+use super::formats;
 use super::known::{self, Known};
 use super::placeholder::{self, Placeholder};
 use super::quoting::Written;
-use super::formats;
 use hashbrown::HashTable;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
@@ -121,7 +121,11 @@ impl Vault {
     }
 
     pub(super) fn secret(&self, number: u32) -> Option<Secret<'_>> {
-        self.contents.entries.binary_search_by_key(&number, |entry| entry.number).ok().map(|index| self.secret_at(index))
+        self.contents
+            .entries
+            .binary_search_by_key(&number, |entry| entry.number)
+            .ok()
+            .map(|index| self.secret_at(index))
     }
 
     fn secret_at(&self, index: usize) -> Secret<'_> {

@@ -18,14 +18,17 @@ impl Verbatim {
     }
 
     pub fn disguise(&self, text: &str) -> String {
-        let stand_in = |next: char| char::from_u32(STAND_INS + next as u32).filter(|_| next.is_ascii_punctuation()).unwrap_or(next);
+        let stand_in = |next: char| {
+            char::from_u32(STAND_INS + next as u32).filter(|_| next.is_ascii_punctuation()).unwrap_or(next)
+        };
         // Of two that start alike, the longer comes first.
         let present = self.0.iter().rev().filter(|kept| text.contains(*kept));
         present.fold(text.into(), |text, kept| text.replace(kept, &kept.chars().map(stand_in).collect::<String>()))
     }
 
     pub fn reveal(&self, text: String) -> String {
-        let original = |next: char| char::from_u32((next as u32).wrapping_sub(STAND_INS)).filter(char::is_ascii_punctuation);
+        let original =
+            |next: char| char::from_u32((next as u32).wrapping_sub(STAND_INS)).filter(char::is_ascii_punctuation);
         if self.0.is_empty() { text } else { text.chars().map(|next| original(next).unwrap_or(next)).collect() }
     }
 }
