@@ -3,6 +3,7 @@
 use crate::config::{COLORS, EFFORTS, OVERFLOWS, values};
 use crate::prompt::labels::Labels;
 use crate::records::Format;
+use crate::workspace::files::with_home;
 use clap::builder::NonEmptyStringValueParser;
 use clap::{ArgGroup, Parser, ValueEnum, ValueHint, value_parser};
 use std::path::PathBuf;
@@ -42,7 +43,6 @@ Settings:
     about = "Ask a model something, the Unix way",
     help_template = TEMPLATE,
     override_usage = "qq [OPTIONS] [QUESTION] [PATH]...",
-    after_long_help = REFERENCE,
     disable_help_flag = true,
     disable_version_flag = true,
     max_term_width = 100,
@@ -61,6 +61,7 @@ pub struct Args {
 
     /// Attach a file, a folder or a pattern
     ///
+    /// It may be a log, a table, JSON, a workbook, a page, a document, a picture or a packed file.
     /// Repeatable. Inside a repository PATH may also be relative to its root, or the unique ending of a path.
     #[arg(short, long, value_name = "PATH")]
     pub file: Vec<PathBuf>,
@@ -90,7 +91,9 @@ pub struct Args {
     #[arg(long = "unless")]
     pub open_on_no: bool,
     /// Ask about every line; --csv does so for rows
-    #[arg(long, long_help = "Ask about every line; with a gate, filter lines")]
+    ///
+    /// With --if or --unless, the lines are filtered.
+    #[arg(long)]
     pub each: bool,
     /// Answer in checked JSON: 'name, age int' or a file
     ///
@@ -104,26 +107,35 @@ pub struct Args {
     /// List past exchanges, or search them
     #[arg(long, value_name = "WORDS", num_args = 0.., value_hint = ValueHint::Other)]
     pub history: Option<Vec<String>>,
-    /// Print help; --help has every option
-    #[arg(short, long, action = clap::ArgAction::Help, long_help = "Print help; -h is the summary")]
+    /// Print help; --help has every option, --man more
+    #[arg(short, long, action = clap::ArgAction::HelpShort)]
     help: Option<bool>,
     /// Print the version
     #[arg(short = 'V', long, action = clap::ArgAction::Version, hide_short_help = true)]
     version: Option<bool>,
 
-    /// Run CMD in sh, and explain it if it fails or there is a question; exit with its status
+    /// Run CMD, and explain it if it fails
+    ///
+    /// CMD is one argument for sh, or all the words after --. With a question, it is asked whatever the
+    /// status. qq exits with the command's status if that failed.
     #[arg(long, value_name = "CMD", help_heading = "Input", hide_short_help = true)]
     pub run: Option<String>,
     /// Act as if started in DIR
     #[arg(short = 'C', value_name = "DIR", value_hint = ValueHint::DirPath, help_heading = "Input", hide_short_help = true)]
     pub directory: Option<PathBuf>,
-    /// Most content in one request [default: 200KiB; for a gate, --max-total]
+    /// Most content in one request [default: 200KiB]
+    ///
+    /// For a gate, the default is --max-total.
     #[arg(long, value_name = "SIZE", help_heading = "Input", hide_short_help = true)]
     pub max_input: Option<String>,
-    /// What to do past --max-input; auto digests logs and splits the rest [default: auto]
+    /// For large input: auto (default), digest, split, truncate, error
+    ///
+    /// auto sends an overview, and lets the model look up the rest. split has every byte read.
     #[arg(long, value_name = "HOW", value_parser = OVERFLOWS.map(|(name, _)| name), help_heading = "Input", hide_short_help = true)]
     pub overflow: Option<String>,
-    /// Most text that one run may send, prompts and repeats included [default: 4MiB]
+    /// Most text that one run may send [default: 4MiB]
+    ///
+    /// Prompts and repeats count. --max-cost on the command line lifts the default.
     #[arg(long, value_name = "SIZE", help_heading = "Input", hide_short_help = true)]
     pub max_total: Option<String>,
     /// The input's encoding, such as windows-1252
@@ -145,7 +157,7 @@ pub struct Args {
     #[arg(long, help_heading = "Input", hide_short_help = true)]
     pub send_secrets: bool,
 
-    /// How hard the model thinks [default: low]
+    /// How hard it thinks: low (default), medium, high, xhigh or max
     #[arg(long, value_name = "LEVEL", value_parser = EFFORTS, help_heading = "Model", hide_short_help = true)]
     pub effort: Option<String>,
     /// Replace the style part of the system prompt
@@ -157,24 +169,32 @@ pub struct Args {
     /// Time limit for one request, at most 30m [default: 15m]
     #[arg(long, value_name = "DURATION", help_heading = "Model", hide_short_help = true)]
     pub timeout: Option<String>,
-    /// Start no request that would likely take the run past this many US dollars
+    /// Most that one run may cost, in US dollars
+    ///
+    /// No request is started that would likely take the run past it.
     #[arg(long, value_name = "USD", value_parser = NonEmptyStringValueParser::new(), help_heading = "Model", hide_short_help = true)]
     pub max_cost: Option<String>,
-    /// Reuse the stored answer to an identical request or record, so a stopped run resumes
+    /// Reuse stored answers, so that a stopped run resumes
+    ///
+    /// An answer is reused for an identical request or record.
     #[arg(long, help_heading = "Model", hide_short_help = true)]
     pub cache: bool,
 
     /// Give the exit code only; no reason is generated
     #[arg(short, long, help_heading = "Gate", hide_short_help = true)]
     pub quiet: bool,
-    /// Run CMD in sh with stdin's bytes if the gate opens, and exit with its status
+    /// Run CMD on stdin's bytes if the gate opens
+    ///
+    /// CMD is one argument for sh, or all the words after --. qq exits with its status.
     #[arg(long, value_name = "CMD", conflicts_with = "json", help_heading = "Gate", hide_short_help = true)]
     pub then: Option<String>,
 
-    /// A record is a row of a table with a header; comma, semicolon or tab
+    /// A record is a row of a table or a workbook
+    ///
+    /// With nothing on stdin, the one path after the question holds the records.
     #[arg(long, help_heading = "Records", hide_short_help = true)]
     pub csv: bool,
-    /// A record is a JSON value on a line
+    /// A record is a JSON value on a line, or in an array
     #[arg(long, help_heading = "Records", hide_short_help = true)]
     pub jsonl: bool,
     /// A record is the file that a line names
@@ -186,7 +206,9 @@ pub struct Args {
     /// Records end in NUL, not in a newline
     #[arg(short = '0', long, conflicts_with_all = ["csv", "jsonl", "start"], help_heading = "Records", hide_short_help = true)]
     pub null: bool,
-    /// Send only this column or key (a.b for a nested one); repeatable
+    /// Send only this column or key; repeatable
+    ///
+    /// A nested key is written a.b.
     #[arg(long, value_name = "NAME", value_hint = ValueHint::Other, help_heading = "Records", hide_short_help = true)]
     pub field: Vec<String>,
     /// The answer is one of these; also for a single question
@@ -195,26 +217,36 @@ pub struct Args {
     /// Print the N records that best fit the question, best first
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=250), help_heading = "Records", hide_short_help = true)]
     pub top: Option<u32>,
-    /// Run on N random records, then say what all would cost and take
+    /// Try N records, then say what all would cost and take
+    ///
+    /// The same input gives the same sample.
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..), help_heading = "Records", hide_short_help = true)]
     pub sample: Option<u32>,
-    /// Keep this column or key from the model, and score the answers against it
+    /// Score the answers against this column or key
+    ///
+    /// It is kept from the model.
     #[arg(long, value_name = "NAME", value_hint = ValueHint::Other, conflicts_with = "top", help_heading = "Records", hide_short_help = true)]
     pub against: Option<String>,
-    /// Requests in flight, for records and split input; at most 64 [default: 5]
+    /// Requests in flight, at most 64 [default: 5]
+    ///
+    /// It applies to records and to split input.
     #[arg(short, long, value_name = "N", help_heading = "Records", hide_short_help = true)]
     pub jobs: Option<String>,
-    /// Records in one request; 1 keeps records from seeing each other [default: 50]
+    /// Records in one request [default: 50]
+    ///
+    /// 1 keeps records from seeing each other.
     #[arg(long, value_name = "N", help_heading = "Records", hide_short_help = true)]
     pub batch: Option<String>,
 
-    /// Stream into a pipe too; exit 10 if a restarted answer differs from what was printed
+    /// Stream into a pipe too
+    ///
+    /// qq exits with 10 if a restarted answer differs from what was printed.
     #[arg(long, conflicts_with_all = ["open_on_yes", "open_on_no", "json", "code", "interactive"], help_heading = "Output", hide_short_help = true)]
     pub stream: bool,
     /// Do not render Markdown
     #[arg(long, help_heading = "Output", hide_short_help = true)]
     pub raw: bool,
-    /// When to use colour; NO_COLOR is honoured [default: auto]
+    /// auto (default), always or never; NO_COLOR is honoured
     #[arg(long, alias = "colour", value_name = "WHEN", value_parser = COLORS.map(|(name, _)| name), help_heading = "Output", hide_short_help = true)]
     pub color: Option<String>,
     /// Print only the first code block
@@ -223,7 +255,7 @@ pub struct Args {
     /// Print a JSON envelope; JSON Lines for records and lists
     #[arg(long, help_heading = "Output", hide_short_help = true)]
     pub json: bool,
-    /// Show the answer on the terminal, and ask before it goes down the pipe
+    /// Show the answer, and ask before it goes down the pipe
     #[arg(short, long, conflicts_with = "json", help_heading = "Output", hide_short_help = true)]
     pub interactive: bool,
     /// Report tokens, cost and timing on stderr
@@ -251,7 +283,9 @@ pub struct Args {
     /// Print a stored answer
     #[arg(long, value_name = "ID", value_hint = ValueHint::Other, help_heading = "History", hide_short_help = true)]
     pub show: Option<i64>,
-    /// Print a whole conversation as Markdown [default: the one that -c would follow]
+    /// Print a whole conversation as Markdown
+    ///
+    /// Without ID, it is the one that -c would follow.
     #[arg(long, value_name = "ID", value_hint = ValueHint::Other, help_heading = "History", hide_short_help = true)]
     pub export: Option<Option<i64>>,
     /// Erase these exchanges, or all, from the files too
@@ -264,10 +298,10 @@ pub struct Args {
     #[arg(long, help_heading = "History", hide_short_help = true)]
     pub incognito: bool,
 
-    /// Serve coding agents by the Model Context Protocol, on stdin and stdout
+    /// Serve coding agents by the Model Context Protocol
     #[arg(long, help_heading = "Upkeep", hide_short_help = true)]
     pub mcp: bool,
-    /// Look at, start or stop the background pool
+    /// The background pool: status, start or stop
     #[arg(long, value_name = "ACTION", help_heading = "Upkeep", hide_short_help = true)]
     pub pool: Option<PoolAction>,
     /// Run the pool inside this process, leaving nothing running
@@ -276,16 +310,16 @@ pub struct Args {
     /// Check the set-up, and print each setting with its source
     #[arg(long, help_heading = "Upkeep", hide_short_help = true)]
     pub doctor: bool,
-    /// Print completions
+    /// Print completions: bash, zsh, fish, elvish, powershell, nushell
     #[arg(long, value_name = "SHELL", help_heading = "Upkeep", hide_short_help = true)]
     pub completions: Option<CompletionShell>,
     /// Print the manual page
     #[arg(long, help_heading = "Upkeep", hide_short_help = true)]
     pub man: bool,
-    /// Print the shell integration: eval "$(qq --init zsh)"
+    /// Print the hook for bash, zsh or fish: eval "$(qq --init zsh)"
     #[arg(long, value_name = "SHELL", help_heading = "Upkeep", hide_short_help = true)]
     pub init: Option<InitShell>,
-    /// Print the names that the shell integration completes
+    /// Print the recipes, profiles, models or ids, for completion
     #[arg(long, value_name = "WHAT", help_heading = "Upkeep", hide_short_help = true)]
     pub list: Option<Names>,
 }
@@ -293,6 +327,10 @@ pub struct Args {
 impl Args {
     pub fn of_question(question: Vec<String>) -> Self {
         Self { question, ..Self::default() }
+    }
+
+    pub fn folder(&self) -> Option<PathBuf> {
+        self.directory.as_deref().map(with_home)
     }
 
     pub fn is_gate(&self) -> bool {

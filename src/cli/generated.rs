@@ -1,4 +1,4 @@
-//! Completions, the manual page and the shell integration.
+//! The full help, completions, the manual page and the shell integration.
 
 use super::args::{Args, CompletionShell, InitShell, REFERENCE};
 use clap::CommandFactory;
@@ -30,8 +30,17 @@ pub fn init(shell: InitShell) -> String {
     script.replace("# COMPLETIONS\n", &String::from_utf8_lossy(&completions(shell)))
 }
 
+/// Every option on one line. What else its description says is left to the manual page.
+pub fn help() -> String {
+    let unhidden = |option: clap::Arg| {
+        let is_the_question = option.is_positional();
+        option.hide_short_help(is_the_question).hide_possible_values(true)
+    };
+    Args::command().mut_args(unhidden).after_help(REFERENCE).render_help().ansi().to_string()
+}
+
 pub fn manual() -> Vec<u8> {
-    let command = Args::command().mut_args(|option| option.hide_short_help(false)).after_long_help(None);
+    let command = Args::command().mut_args(|option| option.hide_short_help(false));
     let mut page = Vec::new();
     clap_mangen::Man::new(command).render(&mut page).expect("writing to memory cannot fail");
     for (title, body) in REFERENCE.split("\n\n").filter_map(|section| section.split_once(":\n")) {

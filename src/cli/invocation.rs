@@ -1,6 +1,7 @@
 //! What one call of qq is to do, with only the values that are valid together.
 
 use super::args::{Args, IdOrAll, Names, PoolAction};
+use super::words::{SortedArguments, left_over};
 use super::{generated, paths};
 use crate::config::Overrides;
 use crate::engine::RecordOptions;
@@ -64,6 +65,8 @@ pub struct Asking {
     pub paths: Vec<PathBuf>,
     /// A word of the question that names a file, which was not attached.
     pub unattached: Option<String>,
+    /// How the arguments were read, where the user may have meant something else.
+    pub note: Option<String>,
     pub dry_run: bool,
     pub stats: bool,
     pub handover: Handover,
@@ -134,18 +137,18 @@ impl Invocation {
         Self { command, folder: None, overrides: Overrides::default(), presentation: Presentation::default() }
     }
 
-    /// `paths` followed the question.
-    pub(super) fn from_args(args: Args, paths: Vec<PathBuf>) -> Result<Self> {
+    pub(super) fn from_args(args: Args, line: SortedArguments) -> Result<Self> {
         let presentation = Presentation {
             json: args.json,
             raw: args.raw || args.code,
             color_in_pipe: args.color.as_deref() == Some("always"),
         };
         let overrides = overrides(&args);
-        let folder = args.directory.clone();
-        let command = match action(&args)? {
-            Some(action) => action,
-            None => Command::Ask(Box::new(inquiry(&args)), asking(args, paths)?),
+        let folder = args.folder();
+        let command = match (action(&args)?, line.paths.first()) {
+            (Some(_), Some(path)) => return Err(left_over(&path.to_string_lossy(), "this option takes no file")),
+            (Some(action), None) => action,
+            (None, _) => Command::Ask(Box::new(inquiry(&args)), asking(args, line)?),
         };
         Ok(Self { command, folder, overrides, presentation })
     }
@@ -222,7 +225,7 @@ fn inquiry(args: &Args) -> Inquiry {
     }
 }
 
-fn asking(args: Args, paths: Vec<PathBuf>) -> Result<Asking> {
+fn asking(args: Args, line: SortedArguments) -> Result<Asking> {
     let topic = match &args.run {
         Some(command) => Topic::Run { command: command.clone(), with_stdin: !args.no_stdin },
         None if args.why => Topic::LastCommand { with_stdin: !args.no_stdin },
@@ -239,8 +242,9 @@ fn asking(args: Args, paths: Vec<PathBuf>) -> Result<Asking> {
     Ok(Asking {
         topic,
         unattached: unattached_file(&args)?,
+        note: line.note,
         files: args.file,
-        paths,
+        paths: line.paths,
         dry_run: args.dry_run,
         stats: args.stats,
         handover,
@@ -290,7 +294,7 @@ fn unattached_file(args: &Args) -> Result<Option<String>> {
 }
 
 fn names_a_file(word: &str, args: &Args) -> bool {
-    let path = args.directory.clone().unwrap_or_default().join(word);
+    let path = args.folder().unwrap_or_default().join(word);
     let is_alone = args.question.len() == 1;
     // A folder's name, such as `build` or `tests`, is often just a word.
     let stands_apart = word.contains('/') || args.question.iter().all(|other| other == word || other.contains(' '));

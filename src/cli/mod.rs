@@ -5,6 +5,8 @@ pub mod generated;
 mod invocation;
 mod modes;
 mod paths;
+mod programs;
+mod tokens;
 mod words;
 
 pub use args::{Names, PoolAction};
@@ -39,7 +41,7 @@ pub fn parse(argv: &[OsString]) -> std::result::Result<Invocation, Refusal> {
 fn without_options(arguments: &[OsString]) -> Result<Invocation> {
     let line = words::sort(&clap::Command::new("qq"), arguments)?;
     let args = Args::of_question(line.question());
-    Invocation::from_args(args, line.paths)
+    Invocation::from_args(args, line)
 }
 
 fn with_options(arguments: &[OsString]) -> Result<Invocation> {
@@ -47,6 +49,9 @@ fn with_options(arguments: &[OsString]) -> Result<Invocation> {
     let line = words::sort(&definition, arguments)?;
     let matches = match definition.try_get_matches_from_mut(line.for_clap()) {
         Ok(matches) => matches,
+        Err(shown) if shown.kind() == ErrorKind::DisplayHelp && arguments.contains(&"--help".into()) => {
+            return Ok(Invocation::of(Command::Help(generated::help())));
+        }
         Err(shown) if matches!(shown.kind(), ErrorKind::DisplayHelp | ErrorKind::DisplayVersion) => {
             return Ok(Invocation::of(Command::Help(shown.render().ansi().to_string())));
         }
@@ -54,7 +59,7 @@ fn with_options(arguments: &[OsString]) -> Result<Invocation> {
     };
     let args = Args::from_arg_matches(&matches).map_err(|error| usage_error(&error))?;
     modes::check(&definition, &matches, &args)?;
-    Invocation::from_args(args, line.paths)
+    Invocation::from_args(args, line)
 }
 
 /// Clap's message as one line, with its tip as the hint.

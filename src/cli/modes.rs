@@ -1,6 +1,7 @@
 //! Which options apply to which mode. One that would be ignored is refused.
 
 use super::args::Args;
+use super::words::left_over;
 use crate::error::{Error, Result};
 use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches};
@@ -88,9 +89,7 @@ fn scope(id: &str) -> Option<(&'static [CallKind], &'static str)> {
         "open_on_yes" | "open_on_no" => (&[Gate, Filter], "it needs a question about stdin or files"),
         "quiet" => (&[Gate, Filter], "it needs --if or --unless"),
         "then" => (&[Gate], "it needs --if or --unless, on one input"),
-        "each" | "csv" | "jsonl" | "files" | "start" | "top" | "sample" => {
-            (&[Map, Filter], "it needs records")
-        }
+        "each" | "csv" | "jsonl" | "files" | "start" | "top" | "sample" => (&[Map, Filter], "it needs records"),
         "null" | "field" | "against" => (&[Map, Filter], "it needs --each or another kind of record"),
         "limit" => (&[History], "it needs --history; for records there are --sample and --top"),
         "since" | "here" => (&[History, Usage], "it needs --history or --usage"),
@@ -113,7 +112,7 @@ pub fn check(definition: &clap::Command, matches: &ArgMatches, args: &Args) -> R
         }
         return Err(match option.get_long() {
             Some(name) => Error::usage(format!("bad options: --{name} does not apply here: {why}")),
-            None => super::words::left_over(&args.question.join(" "), why),
+            None => left_over(&args.question.join(" "), why),
         });
     }
     if (!args.field.is_empty() || args.against.is_some()) && !(args.csv || args.jsonl) {

@@ -1,7 +1,7 @@
 //! Whether a word on the command line was meant as a path.
 
 use std::ffi::{OsStr, OsString};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 /// Where relative paths start: the folder of `-C`, which qq has not changed to yet.
 pub struct Base(pub PathBuf);
@@ -10,6 +10,21 @@ impl Base {
     pub fn has(&self, word: impl AsRef<OsStr>) -> bool {
         let word = word.as_ref();
         !word.is_empty() && self.0.join(word).symlink_metadata().is_ok()
+    }
+
+    /// It exists, or is a pattern that matches.
+    pub fn stands_for_something(&self, word: &OsStr) -> bool {
+        self.has(word) || self.matches_of(word).is_some()
+    }
+
+    /// Files that exist, under a name that is hardly a word: it has a dot, a slash or a capital. A hidden file is
+    /// more often asked about than meant, as in `qq explain .env`, and may be private.
+    pub fn is_plainly_a_file(&self, word: &OsStr) -> bool {
+        let is_hidden =
+            |part: Component| matches!(part, Component::Normal(name) if name.as_encoded_bytes().starts_with(b"."));
+        let is_meant = |path: &PathBuf| !path.components().any(is_hidden) && self.0.join(path).is_file();
+        let is_no_word = word.to_string_lossy().contains(|c: char| matches!(c, '.' | '/') || c.is_uppercase());
+        is_process_substitution(word) || (is_no_word && self.expand_as_a_shell(word).iter().all(is_meant))
     }
 
     /// For the words after a quoted question. One that exists makes all of them paths, so that a misspelt one is an
@@ -29,20 +44,19 @@ impl Base {
 
     /// What the shell would have made of the word, had qq's hook not left wildcards alone.
     /// Unlike a pattern after `-f`, that includes ignored files and pictures.
-    pub fn expand_as_a_shell(&self, word: OsString) -> Vec<PathBuf> {
+    pub fn expand_as_a_shell(&self, word: &OsStr) -> Vec<PathBuf> {
+        self.matches_of(word).unwrap_or_else(|| vec![word.into()])
+    }
+
+    /// `None` unless the word is a pattern that matches something.
+    fn matches_of(&self, word: &OsStr) -> Option<Vec<PathBuf>> {
+        let has_wildcard = |word: &&str| word.contains(['*', '?', '[']) && !word.contains("**");
+        let pattern = word.to_str().filter(has_wildcard).filter(|pattern| !self.has(pattern))?;
         let options = glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
-        let mut found = Vec::new();
-        if let Some(pattern) = word.to_str()
-            && !pattern.contains("**")
-            && !self.has(pattern)
-        {
-            let base = glob::Pattern::escape(&self.0.to_string_lossy());
-            let whole = Path::new(&base).join(pattern);
-            for path in glob::glob_with(&whole.to_string_lossy(), options).into_iter().flatten().flatten() {
-                found.push(path.strip_prefix(&self.0).unwrap_or(&path).into());
-            }
-        }
-        if found.is_empty() { vec![word.into()] } else { found }
+        let whole = Path::new(&glob::Pattern::escape(&self.0.to_string_lossy())).join(pattern);
+        let matches = glob::glob_with(&whole.to_string_lossy(), options).ok()?.flatten();
+        let found: Vec<PathBuf> = matches.map(|path| path.strip_prefix(&self.0).unwrap_or(&path).into()).collect();
+        if found.is_empty() { None } else { Some(found) }
     }
 }
 

@@ -110,10 +110,10 @@ fn paths_after_a_quoted_question_are_attached() {
     }
     for folder in [&["-C", "src"][..], &["-Csrc"], &["-C=src"], &["-nC", "src"], &["-nCsrc"]] {
         for words in [[folder, &["explain this", "cli"]].concat(), [&["explain this", "cli"], folder].concat()] {
-            assert_eq!(asking(&words).files, [PathBuf::from("cli")], "{words:?}");
+            assert_eq!(asking(&words).paths, [PathBuf::from("cli")], "{words:?}");
         }
     }
-    assert_eq!(asking(&["-C", "src", "解释这个文件", "l*.rs"]).files, [PathBuf::from("lib.rs")]);
+    assert_eq!(asking(&["-C", "src", "解释这个文件", "li*.rs"]).paths, [PathBuf::from("lib.rs")]);
     for word in ["*.py", "typo.log"] {
         assert!(refusal(&["-r", "review", word]).message.contains(word));
     }
@@ -121,14 +121,86 @@ fn paths_after_a_quoted_question_are_attached() {
     for word in ["TCP/IP", ".*", "https://example.com/a.rs", "node.js"] {
         assert_eq!(question(&["what is", word]), format!("what is {word}"));
     }
-    for words in
-        [&["-r", "summarize", "src"][..], &["-f", "docs", "src", "what can fail?"], &["--if", "is", "src/", "safe"]]
-    {
+    for words in [&["-f", "docs", "src", "is", "it", "ok"][..], &["--if", "is", "src/", "safe"]] {
         assert!(refusal(words).message.contains("src"), "{words:?}");
     }
     assert_eq!(question(&["--if", "are", "the", "tests", "green"]), "are the tests green");
-    let unquoted = asking(&["explain", "Cargo.toml"]);
-    assert!(unquoted.files.is_empty() && unquoted.unattached.as_deref() == Some("Cargo.toml"));
+}
+
+#[test]
+fn files_beside_one_word_a_recipe_or_a_later_question_are_attached_with_a_note() {
+    for (words, asked_words, paths) in [
+        (&["explain", "Cargo.toml"][..], Some("explain"), &["Cargo.toml"][..]),
+        (&["diff", "Cargo.toml", "src/lib.rs"], Some("diff"), &["Cargo.toml", "src/lib.rs"]),
+        (&["explain", "Cargo.t*", "-m", "haiku"], Some("explain"), &["Cargo.toml"]),
+        (&["Cargo.toml", "src", "what is wrong?", "--stats"], Some("what is wrong?"), &["Cargo.toml", "src"]),
+        (&["-r", "summarize", "docs", "Cargo.toml"], None, &["docs", "Cargo.toml"]),
+        (&["Cargo.toml"], None, &["Cargo.toml"]),
+    ] {
+        let (inquiry, asking) = asked(words);
+        assert_eq!(inquiry.question.as_deref(), asked_words);
+        assert_eq!(asking.paths, paths.iter().map(PathBuf::from).collect::<Vec<_>>());
+        assert!(asking.note.unwrap().starts_with("attaching "), "{words:?}");
+    }
+    for text in ["what is Cargo.toml", "explain .gitignore", "explain .ci/run", "explain src", "diff Cargo.toml x.toml"]
+    {
+        let (inquiry, asking) = asked(&text.split(' ').collect::<Vec<_>>());
+        assert!(inquiry.question.as_deref() == Some(text) && asking.paths.is_empty(), "{text}");
+    }
+    assert_eq!(asking(&["what", "is", "Cargo.toml"]).unattached.as_deref(), Some("Cargo.toml"));
+}
+
+#[test]
+fn after_a_programs_name_no_dashed_word_is_an_option() {
+    for text in ["curl -s https://example.test", "grep -c", "ls -h", "set -x", "rsync -r src", "uniq -c Cargo.toml"] {
+        let (inquiry, asking) = asked(&text.split(' ').collect::<Vec<_>>());
+        assert_eq!(inquiry.question.as_deref(), Some(text));
+        assert!(asking.note.unwrap().contains("own options") && asking.paths.is_empty());
+    }
+    for words in [&["curl", "--json"][..], &["tail", "-f", "Cargo.toml"]] {
+        assert!(refusal(words).message.starts_with("ambiguous"), "{words:?}");
+    }
+    assert_eq!(asking(&["explain", "-f", "Cargo.toml"]).files, [PathBuf::from("Cargo.toml")]);
+}
+
+#[test]
+fn a_command_is_taken_whole_or_refused() {
+    let command = |words: &[&str]| match asking(words).topic {
+        Topic::Run { command, .. } => command,
+        _ => panic!("{words:?} runs nothing"),
+    };
+    assert_eq!(command(&["--run", "--", "make", "test", "--json"]), "make test --json");
+    assert_eq!(command(&["is it ok?", "--run", "--", "echo", "$HOME; *"]), "echo '$HOME; *'");
+    assert_eq!(command(&["--run", "--", "a | b"]), "a | b");
+    assert_eq!(command(&["--run", "make", "is it ok?", "--stats"]), "make");
+    assert_eq!(command(&["--run", "make test", "--stats", "explain"]), "make test");
+    assert_eq!(asking(&["--if", "q", "--then", "--", "sh", "-e"]).then(), Some("sh -e"));
+    for typed in ["--run make test", "--run pytest -x", "--run ./deploy --dry-run", "--if ok? --then make src"] {
+        let words: Vec<&str> = typed.split(' ').collect();
+        let rest = words[words.len() - 2..].join(" ");
+        assert!(refusal(&words).hint.unwrap().contains(&format!("-- {rest},")), "{typed}");
+    }
+}
+
+#[test]
+fn a_setting_goes_with_every_mode() {
+    for mode in ["--init bash", "--history", "--last", "--usage", "--man", "--forget 1", "--list ids", "q"] {
+        let typed = format!("-m haiku --effort high --batch 5 --max-cost 1 --send-secrets {mode}");
+        assert!(parsed(&typed.split(' ').collect::<Vec<_>>()).is_ok(), "{mode}");
+    }
+}
+
+#[test]
+fn an_encoding_and_a_separator_are_read_as_people_spell_them() {
+    for (encoding, separator, byte) in
+        [("latin-1", "tab", b'\t'), ("CP1252", r"\t", b'\t'), ("windows-1252", ";", b';')]
+    {
+        let (inquiry, _) = asked(&["--encoding", encoding, "--separator", separator, "q"]);
+        assert_eq!((inquiry.encoding, inquiry.table_hints.separator), (Some(encoding_rs::WINDOWS_1252), Some(byte)));
+    }
+    for words in [["--encoding", "klingon", "q"], ["--separator", "::", "q"], ["--separator", "\"", "q"]] {
+        assert!(refusal(&words).message.contains(words[0]));
+    }
 }
 
 #[test]
@@ -140,15 +212,15 @@ fn an_option_that_would_be_ignored_is_refused() {
         ("--schema a -q q", "--quiet"),
         ("--code --then ls q", "--then"),
         ("-c -0 q", "--null"),
-        ("--batch 5 q", "--batch"),
         ("--each --field a q", "--field"),
-        ("--history -m haiku", "--model"),
+        ("--history --no-header", "--no-header"),
+        ("Cargo.toml --history", "Cargo.toml"),
         ("--forget 1 --dry-run", "--dry-run"),
         ("--forget all --since 7d", "--since"),
         ("--show 1 --show 2", "--show"),
         ("-r pr -r commit", "--recipe"),
         ("--label a,b --top 3 q", "--top"),
-        ("--run make --each q", "--each"),
+        ("--run=make --each q", "--each"),
         ("--man what", "what"),
         ("--max-cost= q", "--max-cost"),
     ] {

@@ -3,9 +3,12 @@
 //! Clap cannot do it alone, because a question may hold dashed words: `qq what does grep -c do`.
 
 use super::paths::{Base, is_process_substitution};
+use super::programs::is_program;
+use super::tokens::{Lexer, Role, Token, takes_a_command};
 use crate::error::{Error, Result};
 use crate::text::{shell_quote, visible_width};
-use clap::{Arg, Command};
+use crate::workspace::files::with_home;
+use clap::Command;
 use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 
@@ -15,6 +18,8 @@ pub struct SortedArguments {
     options: Vec<OsString>,
     words: Vec<OsString>,
     pub paths: Vec<PathBuf>,
+    /// How they were read, where the user may have meant something else.
+    pub note: Option<String>,
 }
 
 impl SortedArguments {
@@ -32,91 +37,170 @@ impl SortedArguments {
         }
         argv
     }
-}
 
-/// One argument, or one option with its values.
-enum Token<'a> {
-    Option(&'a [OsString]),
-    /// Starts with a dash, but is no option of qq's, or lacks its value.
-    Unknown(&'a [OsString]),
-    Word(&'a OsString),
-    /// All that follows `--`.
-    Escaped(&'a [OsString]),
-}
-
-impl Token<'_> {
-    fn length(&self) -> usize {
-        match self {
-            Token::Option(arguments) | Token::Unknown(arguments) => arguments.len(),
-            Token::Word(_) => 1,
-            Token::Escaped(words) => words.len() + 1,
+    fn take_options(&mut self, tokens: &[Token]) {
+        for token in tokens {
+            match token.role {
+                Role::Option(_) | Role::Foreign => self.options.extend_from_slice(token.typed),
+                Role::OptionWithCommand(_) => {
+                    let mut option = token.typed[0].clone();
+                    option.push("=");
+                    option.push(as_command(&token.typed[2..]));
+                    self.options.push(option);
+                }
+                Role::Word | Role::Escaped => {}
+            }
         }
     }
 }
 
 pub fn sort(definition: &Command, arguments: &[OsString]) -> Result<SortedArguments> {
-    let folder = Sorter { definition, base: Base(PathBuf::new()) }.named_folder(arguments);
-    let sorter = Sorter { definition, base: Base(folder.unwrap_or_default()) };
+    let mut lexer = Lexer { definition, base: Base(PathBuf::new()) };
+    // Paths are looked at before qq changes to the folder of `-C`.
+    let folder = lexer.tokens(arguments).iter().find(|token| token.is("directory")).and_then(|c| lexer.value_of(c));
+    lexer.base = Base(with_home(folder.unwrap_or_default().as_ref()));
+    let tokens = lexer.tokens(arguments);
+    refuse_unquoted_command(&tokens)?;
+
+    let has_recipe = tokens.iter().any(|token| token.is("recipe"));
+    let start = tokens.iter().position(|token| matches!(token.role, Role::Word | Role::Escaped));
+    let (leading, rest) = tokens.split_at(start.unwrap_or(tokens.len()));
+    let sorter = Sorter { lexer, has_recipe };
     let mut line = SortedArguments::default();
-    let mut rest = arguments;
-    while !rest.is_empty() {
-        let token = sorter.token(rest);
-        match token {
-            Token::Option(option) | Token::Unknown(option) => line.options.extend_from_slice(option),
-            Token::Escaped(words) => line.words.extend_from_slice(words),
-            Token::Word(_) => {
-                sorter.take_question(rest, &mut line)?;
-                break;
-            }
-        }
-        rest = &rest[token.length()..];
+    line.take_options(leading);
+    match rest.first().map(|token| token.role) {
+        Some(Role::Word) => sorter.take_question(rest, &mut line)?,
+        Some(_) => line.words.extend_from_slice(rest[0].operands()),
+        None if has_recipe => {}
+        None => sorter.refuse_lone_glued_value(leading)?,
     }
-    sorter.refuse_lone_glued_value(&line)?;
     Ok(line)
 }
 
+/// In `--run make test` and `--run ./deploy --dry-run`, qq would run less than was typed, which may do harm.
+fn refuse_unquoted_command(tokens: &[Token]) -> Result<()> {
+    for (index, token) in tokens.iter().enumerate() {
+        let (Role::Option(option), [name, command], Some(next)) = (token.role, token.typed, tokens.get(index + 1))
+        else {
+            continue;
+        };
+        let was_quoted = command.to_string_lossy().contains(|c: char| c.is_whitespace() || ";|&<>".contains(c));
+        let is_before_question = matches!(next.role, Role::Word) && is_whole_question(&next.typed[0]);
+        if takes_a_command(option) && !was_quoted && !is_before_question {
+            let (name, next) = (name.display(), next.typed[0].display());
+            let whole = quoted(&typed(&tokens[index..])[1..]);
+            let error =
+                Error::usage(format!("ambiguous command: `{next}` may belong to {}, or to qq", command.display()));
+            return Err(
+                error.hint(format!("write {name} -- {whole}, or put qq's options first and quote the question"))
+            );
+        }
+    }
+    Ok(())
+}
+
+/// One argument is a script already. Several are the words of one command.
+fn as_command(words: &[OsString]) -> OsString {
+    // Bytes that are not UTF-8 are left for clap to refuse, since replacing them would name another file.
+    match words {
+        [script] => script.clone(),
+        _ => words.iter().find(|word| word.to_str().is_none()).cloned().unwrap_or_else(|| quoted(words).into()),
+    }
+}
+
+/// Arguments in which a question, paths or both can be told from options.
+struct Operands<'a> {
+    question: Option<&'a OsString>,
+    paths: &'a [OsString],
+    /// Nothing but their being there says that these are paths.
+    is_guess: bool,
+}
+
 struct Sorter<'a> {
-    definition: &'a Command,
-    base: Base,
+    lexer: Lexer<'a>,
+    has_recipe: bool,
 }
 
 impl Sorter<'_> {
-    /// What `-C` names. Paths are looked at before qq changes to it.
-    fn named_folder(&self, mut rest: &[OsString]) -> Option<PathBuf> {
-        while !rest.is_empty() {
-            let token = self.token(rest);
-            if let Token::Option(arguments) = token
-                && let Some((option, glued)) = self.last_short_option(&arguments[0].to_string_lossy())
-                && option.get_short() == Some('C')
-            {
-                let glued = glued.strip_prefix('=').unwrap_or(glued);
-                return Some(arguments.get(1).map_or(glued.into(), PathBuf::from));
+    /// `tokens` start with the first word.
+    fn take_question(&self, tokens: &[Token], line: &mut SortedArguments) -> Result<()> {
+        let first = &tokens[0].typed[0];
+        // As for other tools, a later `-` means stdin, which is read anyway.
+        let later = tokens[1..].iter().flat_map(Token::operands).filter(|word| *word != "-");
+        let words: Vec<OsString> = [first].into_iter().chain(later).cloned().collect();
+        let has_dashed_word = tokens.iter().any(|token| !matches!(token.role, Role::Word));
+        let has_foreign_option = tokens.iter().any(|token| matches!(token.role, Role::Foreign));
+
+        if let Some(operands) = self.operands(&words) {
+            let is_quoted = operands.question.is_some_and(|question| is_whole_question(question));
+            let starts_with_program = has_dashed_word && is_program(first);
+            // After a quoted question, a foreign option is a misspelt one.
+            if is_quoted || !(has_foreign_option || starts_with_program) {
+                line.take_options(tokens);
+                self.take_operands(&operands, line);
+                return Ok(());
             }
-            rest = &rest[token.length()..];
+            if !has_foreign_option {
+                line.note = Some(self.note_on_program(tokens, line)?);
+            }
+        } else if is_whole_question(first) && tokens[1].option().is_some() {
+            return Err(left_over(&joined(&words[1..]), "the question came before the options"));
         }
-        None
+        self.take_as_text(&typed(tokens), line)
     }
 
-    /// `arguments` starts with the question's first word.
-    fn take_question(&self, arguments: &[OsString], line: &mut SortedArguments) -> Result<()> {
-        let first = &arguments[0];
-        let tail = self.read_tail(&arguments[1..]);
-        let is_quoted = is_whole_question(first);
-        let has_paths = is_quoted && self.base.are_paths(&tail.operands, has_question_mark(first));
-        let has_only_options = tail.operands.is_empty() && (is_quoted || !tail.has_foreign_option);
-        if has_paths || has_only_options {
-            line.words.push(first.clone());
-            line.options.extend(tail.options);
-            line.paths.extend(tail.operands.into_iter().flat_map(|word| self.base.expand_as_a_shell(word)));
-            return Ok(());
+    /// `None` for a sentence of unquoted words.
+    fn operands<'w>(&self, words: &'w [OsString]) -> Option<Operands<'w>> {
+        let base = &self.lexer.base;
+        let all_exist = |paths: &[OsString]| paths.iter().all(|path| base.stands_for_something(path));
+        let are_plain_files = |paths: &[OsString]| paths.iter().all(|path| base.is_plainly_a_file(path));
+        let (first, after_first) = words.split_first()?;
+        let (last, before_last) = words.split_last()?;
+        let guess = |question, paths| Some(Operands { question, paths, is_guess: true });
+        if are_plain_files(words) || (self.has_recipe && all_exist(words)) {
+            guess(None, words)
+        } else if after_first.is_empty() || is_whole_question(first) && base.are_paths(after_first, ends_asking(first))
+        {
+            Some(Operands { question: Some(first), paths: after_first, is_guess: false })
+        } else if is_whole_question(last) && all_exist(before_last) {
+            guess(Some(last), before_last)
+        } else if are_plain_files(after_first) {
+            guess(Some(first), after_first)
+        } else {
+            None
         }
-        if is_quoted && matches!(self.token(&arguments[1..]), Token::Option(_)) {
-            return Err(left_over(&joined(&tail.operands), "the question came before the options"));
+    }
+
+    fn take_operands(&self, operands: &Operands, line: &mut SortedArguments) {
+        line.words.extend(operands.question.cloned());
+        line.paths.extend(operands.paths.iter().flat_map(|word| self.lexer.base.expand_as_a_shell(word)));
+        let named: Vec<OsString> =
+            operands.paths.iter().filter(|word| !is_process_substitution(word)).cloned().collect();
+        line.note = match &named[..] {
+            _ if !operands.is_guess => None,
+            [] => None,
+            [first, _, _, _, ..] => Some(format!("attaching {} and {} more", first.display(), named.len() - 1)),
+            few => Some(format!("attaching {}", quoted(few))),
+        };
+    }
+
+    /// For `qq grep -c`, whose dashed words qq has too. They stay in the question, unless that would lose a file.
+    fn note_on_program(&self, tokens: &[Token], line: &SortedArguments) -> Result<String> {
+        let names_a_file = |token: &&Token| {
+            token.is("file") && self.lexer.value_of(token).is_some_and(|path| self.lexer.base.has(path))
+        };
+        if let Some(option) = tokens.iter().find(names_a_file) {
+            return Err(ambiguous_option(&option.typed[0], &line.options, &typed(tokens)));
         }
-        if let Some(option) = arguments.iter().find(|word| self.long_option(&word.to_string_lossy()).is_some()) {
-            return Err(ambiguous_option(option, &line.options, arguments));
+        let program = tokens[0].typed[0].display();
+        Ok(format!("asking about `{}`; put qq's own options before {program}", joined(&typed(tokens))))
+    }
+
+    fn take_as_text(&self, words: &[OsString], line: &mut SortedArguments) -> Result<()> {
+        if let Some(option) = words.iter().find(|word| self.lexer.long_option(&word.to_string_lossy()).is_some()) {
+            return Err(ambiguous_option(option, &line.options, words));
         }
-        for word in arguments {
+        for word in words {
             if is_process_substitution(word) {
                 line.paths.push(word.into());
             } else {
@@ -126,89 +210,10 @@ impl Sorter<'_> {
         Ok(())
     }
 
-    /// Reads what follows the question's first word as if none of it belonged to the question.
-    fn read_tail(&self, mut rest: &[OsString]) -> Tail {
-        let mut tail = Tail::default();
-        while !rest.is_empty() {
-            let token = self.token(rest);
-            match token {
-                Token::Option(option) => tail.options.extend_from_slice(option),
-                Token::Unknown(option) => {
-                    tail.options.extend_from_slice(option);
-                    tail.has_foreign_option |= self.long_option(&option[0].to_string_lossy()).is_none();
-                }
-                // As for other tools, it means stdin, which is read anyway.
-                Token::Word(word) if word == "-" => {}
-                Token::Word(word) => tail.operands.push(word.clone()),
-                Token::Escaped(words) => tail.operands.extend_from_slice(words),
-            }
-            rest = &rest[token.length()..];
-        }
-        tail
-    }
-
-    fn token<'a>(&self, arguments: &'a [OsString]) -> Token<'a> {
-        let word = arguments[0].to_string_lossy();
-        if word == "--" {
-            return Token::Escaped(&arguments[1..]);
-        }
-        if word == "-" || !word.starts_with('-') {
-            return Token::Word(&arguments[0]);
-        }
-        let has_space = word.split('=').next().is_some_and(|name| name.contains(char::is_whitespace));
-        if has_space {
-            let is_option = self.glued_value(&word).is_some_and(|(option, value)| self.may_hold_spaces(option, value));
-            return if is_option { Token::Option(&arguments[..1]) } else { Token::Word(&arguments[0]) };
-        }
-        let found = match self.long_option(&word) {
-            Some(option) => Some((option, word.contains('='))),
-            None => self.last_short_option(&word).map(|(option, value)| (option, !value.is_empty())),
-        };
-        match found {
-            None => Token::Unknown(&arguments[..1]),
-            Some((option, has_value)) if has_value || !takes_value(option) => Token::Option(&arguments[..1]),
-            Some((option, _)) => with_values(option, arguments),
-        }
-    }
-
-    fn long_option(&self, word: &str) -> Option<&Arg> {
-        let name = word.strip_prefix("--")?.split('=').next()?;
-        let has_alias = |option: &Arg| option.get_all_aliases().is_some_and(|aliases| aliases.contains(&name));
-        self.definition.get_arguments().find(|option| option.get_long() == Some(name) || has_alias(option))
-    }
-
-    /// Of a cluster such as `-nfFILE`, the last option and what is glued to it.
-    fn last_short_option<'a>(&self, word: &'a str) -> Option<(&Arg, &'a str)> {
-        let mut letters = word.strip_prefix('-')?.chars();
-        loop {
-            let letter = letters.next()?;
-            let option = self.definition.get_arguments().find(|option| option.get_short() == Some(letter))?;
-            if takes_value(option) || letters.as_str().is_empty() {
-                return Some((option, letters.as_str()));
-            }
-        }
-    }
-
-    /// `-f"my notes.txt"` arrives as one argument with a space, and so does `"-f flag of tar"`.
-    fn glued_value<'a>(&self, word: &'a str) -> Option<(&Arg, &'a str)> {
-        let (option, value) = self.last_short_option(word)?;
-        let is_glued = value.contains(char::is_whitespace) && !value.starts_with(char::is_whitespace);
-        if is_glued { Some((option, value)) } else { None }
-    }
-
-    fn may_hold_spaces(&self, option: &Arg, value: &str) -> bool {
-        matches!(option.get_short(), Some('f' | 'C' | 's')) || self.base.has(value)
-    }
-
     /// With no other question, `"-sL in curl"` may be the question itself.
-    fn refuse_lone_glued_value(&self, line: &SortedArguments) -> Result<()> {
-        let names_recipe =
-            |word: &OsString| ["-r", "--recipe"].iter().any(|name| word.to_string_lossy().starts_with(name));
-        if !line.words.is_empty() || line.options.iter().any(names_recipe) {
-            return Ok(());
-        }
-        for word in line.options.iter().map(|option| option.to_string_lossy()) {
-            if self.glued_value(&word).is_some_and(|(_, value)| !self.base.has(value)) {
+    fn refuse_lone_glued_value(&self, options: &[Token]) -> Result<()> {
+        for word in options.iter().map(|option| option.typed[0].to_string_lossy()) {
+            if self.lexer.glued_value(&word).is_some_and(|(_, value)| !self.lexer.base.has(value)) {
                 let error = Error::usage(format!("ambiguous question: `{word}` may be an option or the question"));
                 return Err(error.hint("put a space after an option, or -- before a question"));
             }
@@ -217,38 +222,27 @@ impl Sorter<'_> {
     }
 }
 
-#[derive(Default)]
-struct Tail {
-    options: Vec<OsString>,
-    operands: Vec<OsString>,
-    has_foreign_option: bool,
-}
-
-fn takes_value(option: &Arg) -> bool {
-    option.get_action().takes_values()
-}
-
-/// The option at the start of `arguments`, with the values that follow it.
-fn with_values<'a>(option: &Arg, arguments: &'a [OsString]) -> Token<'a> {
-    let range = option.get_num_args().unwrap_or(1.into());
-    let is_undashed = |word: &&OsString| *word == "-" || !word.as_encoded_bytes().starts_with(b"-");
-    let count = arguments[1..].iter().take(range.max_values()).take_while(is_undashed).count();
-    if count < range.min_values() { Token::Unknown(&arguments[..1]) } else { Token::Option(&arguments[..=count]) }
-}
-
 /// The shell has removed the quotes, but a space or a final question mark shows that nothing more belongs to it.
 /// Chinese and Japanese need no spaces, so there a question is one word anyway.
 fn is_whole_question(word: &OsStr) -> bool {
     let text = word.to_string_lossy();
-    text.contains(char::is_whitespace) || has_question_mark(word) || visible_width(&text) > text.chars().count() + 1
+    text.contains(char::is_whitespace) || ends_asking(word) || visible_width(&text) > text.chars().count() + 1
 }
 
-fn has_question_mark(word: &OsStr) -> bool {
+fn ends_asking(word: &OsStr) -> bool {
     word.to_string_lossy().ends_with(['?', '？'])
+}
+
+fn typed(tokens: &[Token]) -> Vec<OsString> {
+    tokens.iter().flat_map(|token| token.typed).cloned().collect()
 }
 
 fn joined(words: &[OsString]) -> String {
     words.join(OsStr::new(" ")).to_string_lossy().into_owned()
+}
+
+fn quoted(words: &[OsString]) -> String {
+    words.iter().map(|word| shell_quote(&word.to_string_lossy())).collect::<Vec<_>>().join(" ")
 }
 
 pub fn left_over(words: &str, why: &str) -> Error {
@@ -256,8 +250,7 @@ pub fn left_over(words: &str, why: &str) -> Error {
 }
 
 fn ambiguous_option(option: &OsStr, options: &[OsString], question: &[OsString]) -> Error {
-    let mut quoted: Vec<String> = options.iter().map(|word| shell_quote(&word.to_string_lossy())).collect();
-    quoted.push(shell_quote(&joined(question)));
+    let retyped = quoted(&[options, &[joined(question).into()]].concat());
     Error::usage(format!("ambiguous question: {} may be an option or one of its words", option.display()))
-        .hint(format!("put options first, or quote the question: qq {}", quoted.join(" ")))
+        .hint(format!("put options first, or quote the question: qq {retyped}"))
 }

@@ -1,15 +1,18 @@
 //! Any question: build the job, call the engine, and hand the outcome over.
 
+use super::caller::Caller;
 use super::deliver::{self, Delivery};
 use super::presenter::Presenter;
-use super::{Caller, dry_run, records, shell};
+use super::{dry_run, records, why};
 use crate::backend::Pooled;
 use crate::cli::{Asking, Handover, Topic};
 use crate::engine::{self, Input, Job, Outcome, Piped};
 use crate::error::{Exit, Kind, Result};
 use crate::input::Stream;
-use crate::inquiry::Inquiry;
+use crate::inquiry::{Inquiry, RanCommand};
 use crate::output::{self, status};
+use crate::shell::{self, Finished};
+use crate::signals;
 use crate::workspace::files::Choice;
 use std::process::Stdio;
 
@@ -17,27 +20,55 @@ pub fn run(caller: &Caller, mut inquiry: Inquiry, mut asking: Asking) -> Result<
     let is_live = caller.env.stdout_is_terminal || asking.handover == Handover::Streamed;
     inquiry.is_watched = is_live && !caller.presentation.json && !asking.dry_run;
     inquiry.wants_markdown = caller.renders();
-    let mut job = inquiry.resolve(caller.overrides.clone(), caller.env)?;
+    let job = inquiry.resolve(caller.overrides.clone(), caller.env)?;
     if asking.handover == Handover::Approved {
         deliver::check_terminal()?;
     }
     match &asking.topic {
         Topic::Run { command, with_stdin } => {
             let stdin = if *with_stdin { Stdio::inherit() } else { Stdio::null() };
-            shell::run_and_explain(caller, &asking, job, command, stdin)
+            run_and_explain(caller, &asking, job, command, stdin)
         }
         Topic::LastCommand { with_stdin } => {
             if *with_stdin && Stream::stdin().is_some_and(|stdin| stdin.is_content()) {
                 asking.files.push("/dev/stdin".into());
             }
-            let output = shell::describe_last_command(caller, &mut job)?;
-            answer(caller, &asking, job, output)
+            explain(caller, &asking, job, why::last_command(caller)?)
         }
         _ => {
             let piped = stdin(caller, &asking, &job);
             answer(caller, &asking, job, piped)
         }
     }
+}
+
+/// Whatever becomes of the question, a command that failed gives the exit status.
+fn run_and_explain(caller: &Caller, asking: &Asking, job: Job, command: &str, stdin: Stdio) -> Result<Exit> {
+    let Finished { status, signal, interrupted_by, output } = shell::run("/bin/sh", command, None, stdin)?;
+    match interrupted_by {
+        Some(interruption) if status == 0 || signal == interrupted_by => signals::die_of(interruption),
+        Some(_) => return Ok(Exit::Status(status as u8)),
+        None => {}
+    }
+    if status == 0 && !job.has_question() {
+        return Ok(Exit::Success);
+    }
+    let ran = RanCommand { text: command.into(), status, pipeline: Vec::new(), output: Some(output) };
+    let asked = explain(caller, asking, job, ran);
+    if status == 0 {
+        return asked;
+    }
+    if let Err(error) = asked
+        && error.kind != Kind::StdoutClosed
+    {
+        output::report(&error);
+    }
+    Ok(Exit::Status(status as u8))
+}
+
+fn explain(caller: &Caller, asking: &Asking, job: Job, command: RanCommand) -> Result<Exit> {
+    let (job, output) = command.ask_about(job)?;
+    answer(caller, asking, job, output)
 }
 
 fn stdin(caller: &Caller, asking: &Asking, job: &Job) -> Option<Piped> {
@@ -61,8 +92,11 @@ fn input(asking: &Asking, job: &Job, piped: Option<Piped>) -> Input {
 }
 
 /// Reports the engine's failure itself, since its envelope knows more than the error does.
-pub fn answer(caller: &Caller, asking: &Asking, job: Job, piped: Option<Piped>) -> Result<Exit> {
+fn answer(caller: &Caller, asking: &Asking, job: Job, piped: Option<Piped>) -> Result<Exit> {
     let input = input(asking, &job, piped);
+    if let Some(note) = asking.note.as_ref().filter(|_| !asking.is_quiet()) {
+        output::note(note);
+    }
     if let Some(file) = &asking.unattached {
         output::to_stderr(&format!("hint: {} was not attached; for that, add -f {file}\n", crate::text::reveal(file)));
     }

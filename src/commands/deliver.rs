@@ -1,14 +1,15 @@
 //! Handing an outcome over: printing it, passing a gate's input on, or running a command.
 
+use super::caller::Caller;
 use super::presenter::{Presenter, Shown};
-use super::{Caller, shell};
+use super::shell;
 use crate::cli::{Asking, Handover};
 use crate::engine::envelope::Envelope;
 use crate::engine::{Answer, Job, Judgement, Outcome, Product};
 use crate::error::{Error, Exit, Kind, Result};
 use crate::model::Verdict;
+use crate::output;
 use crate::output::terminal::{Terminal, declined, size_warning};
-use crate::output::{self, markdown::Renderer};
 use crate::prompt::{Form, fence};
 use crate::text::reveal;
 
@@ -76,16 +77,10 @@ impl Delivery<'_> {
     }
 }
 
-/// `color` is the setting.
-pub fn renderer(caller: &Caller, color: bool) -> Renderer {
-    let (width, height) = output::size_of(rustix::stdio::stdout());
-    Renderer::new(width, caller.env.stdout_is_terminal.then_some(height), caller.colors(color))
-}
-
 /// Prose is rendered on a terminal, and loses a lone fence in a pipe.
 pub fn print_text(caller: &Caller, color: bool, text: &str, is_verbatim: bool) -> Result<()> {
     if caller.renders() && !is_verbatim {
-        let mut renderer = renderer(caller, color);
+        let mut renderer = caller.renderer(color);
         return output::print(renderer.push(&format!("{text}\n")) + &renderer.finish());
     }
     let text = if is_verbatim || caller.env.stdout_is_terminal { text.into() } else { fence::unfenced(text) };

@@ -1,6 +1,7 @@
 //! `--doctor`. It starts Claude Code but sends no message, so it spends nothing.
 
-use super::{Caller, pool};
+use super::caller::Caller;
+use super::pool;
 use crate::config::{ConfigFile, Origin, Overrides, RecipeSettings, Settings};
 use crate::daemon::{self, RuntimeFolder};
 use crate::environment::Environment;

@@ -1,7 +1,8 @@
 //! `--dry-run`: a backend that prints each request and sends none.
 
+use super::caller::Caller;
 use super::presenter::Presenter;
-use super::{Caller, records};
+use super::records;
 use crate::backend::{Backend, OnProgress, Pooled, Request, Role};
 use crate::cli::Asking;
 use crate::engine::{self, Input, Job};

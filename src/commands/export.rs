@@ -1,6 +1,6 @@
 //! `--export`: a conversation as Markdown.
 
-use super::Caller;
+use super::caller::Caller;
 use crate::error::Result;
 use crate::history::{Exchange, History};
 use crate::inquiry::Which;

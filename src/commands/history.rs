@@ -1,7 +1,8 @@
 //! `--last`, `--show` and `--forget`.
 
+use super::caller::Caller;
+use super::deliver;
 use super::presenter::Presenter;
-use super::{Caller, deliver};
 use crate::cli::Erasure;
 use crate::engine::{self, envelope::Envelope};
 use crate::error::{Error, Kind, Result};

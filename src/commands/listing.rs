@@ -1,6 +1,6 @@
 //! `--history`: a table on a terminal, stable lines in a pipe.
 
-use super::Caller;
+use super::caller::Caller;
 use crate::cli::Selection;
 use crate::engine::envelope::Envelope;
 use crate::environment::Environment;

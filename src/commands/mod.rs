@@ -1,6 +1,7 @@
 //! The terminal front end: each command builds a job or a query, and prints what comes of it.
 
 mod ask;
+mod caller;
 mod deliver;
 mod doctor;
 mod dry_run;
@@ -12,47 +13,19 @@ mod presenter;
 mod records;
 mod shell;
 mod usage;
+mod why;
 
-use crate::cli::{self, Command, Invocation, Names, Presentation, Refusal};
-use crate::config::{ConfigFile, Overrides, Settings};
+use crate::cli::{self, Command, Invocation, Names, Refusal};
+use crate::config::ConfigFile;
 use crate::engine::envelope::Envelope;
 use crate::environment::Environment;
 use crate::error::{Context, Exit, Kind, Result};
 use crate::output;
 use crate::prompt::recipes;
 use crate::text::reveal;
+use caller::Caller;
 use std::collections::BTreeSet;
 use std::ffi::OsString;
-
-/// What every command has to go by.
-struct Caller<'a> {
-    env: &'a Environment,
-    overrides: Overrides,
-    presentation: Presentation,
-}
-
-impl Caller<'_> {
-    fn settings(&self) -> Result<Settings> {
-        Settings::load(&self.overrides, self.env)
-    }
-
-    /// `setting` is whether colour is wanted at all.
-    fn colors(&self, setting: bool) -> bool {
-        setting && (self.env.stdout_is_terminal || self.presentation.color_in_pipe)
-    }
-
-    fn renders(&self) -> bool {
-        let on_terminal = self.env.stdout_is_terminal && !self.env.terminal_is_dumb();
-        let Presentation { json, raw, color_in_pipe } = self.presentation;
-        (on_terminal || color_in_pipe) && !raw && !json
-    }
-
-    /// For qq's own listings. A broken config is no reason to withhold them.
-    fn print_styled(&self, text: &str) -> Result<()> {
-        let setting = self.settings().map_or(self.env.wants_color(), |settings| settings.color);
-        output::print_styled(text, self.colors(setting))
-    }
-}
 
 pub fn run(argv: &[OsString], env: &Environment) -> Result<Exit> {
     let (wants_json, result) = match cli::parse(argv) {

@@ -1,6 +1,6 @@
 //! `--pool status|start|stop`. Only starting needs the config, so a mistake in it blocks neither of the others.
 
-use super::Caller;
+use super::caller::Caller;
 use crate::claude::resident_bytes;
 use crate::cli::PoolAction;
 use crate::config::Settings;

@@ -1,7 +1,6 @@
 //! Showing the engine's events: notes, the spinner, a streaming answer and finished records.
 
-use super::Caller;
-use super::deliver::renderer;
+use super::caller::Caller;
 use super::records::Printer;
 use crate::engine::{Event, Events, Job};
 use crate::environment::Environment;
@@ -30,7 +29,7 @@ impl<'a> Presenter<'a> {
             Shown::Records(Box::new(Printer::new(caller, &job.form, is_quiet)))
         } else if job.stream {
             let surface = if caller.env.stdout_is_terminal { Surface::Terminal } else { Surface::Pipe };
-            let renderer = caller.renders().then(|| renderer(caller, job.settings.color));
+            let renderer = caller.renders().then(|| caller.renderer(job.settings.color));
             Shown::Answer(Box::new(LiveAnswer::new(surface, renderer)))
         } else {
             Shown::Nothing

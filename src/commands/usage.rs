@@ -1,6 +1,7 @@
 //! `--usage`: a chart on a terminal, stable lines in a pipe.
 
-use super::{Caller, listing};
+use super::caller::Caller;
+use super::listing;
 use crate::cli::Selection;
 use crate::error::Result;
 use crate::history::{DailyUsage, History};

@@ -77,6 +77,11 @@ impl Piped {
 }
 
 impl Job {
+    /// In words or as a recipe.
+    pub fn has_question(&self) -> bool {
+        self.question.is_some() || self.recipe.is_some()
+    }
+
     pub(super) fn mode(&self) -> Mode {
         match &self.records {
             Some(_) => Mode::Each,

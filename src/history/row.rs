@@ -9,11 +9,14 @@ use rusqlite::{Connection, params_from_iter};
 use std::borrow::Cow;
 
 /// How the column `coverage` spells each.
-const COVERAGES: [(Coverage, &str); 4] = [
+pub const COVERAGES: [(Coverage, &str); 7] = [
     (Coverage::Whole, "whole"),
     (Coverage::Truncated, "truncated"),
     (Coverage::Split, "split"),
     (Coverage::Digested, "digested"),
+    (Coverage::Profile, "profile"),
+    (Coverage::Text, "text"),
+    (Coverage::Passages, "passages"),
 ];
 
 /// Each column but the id, with its value.

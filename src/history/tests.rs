@@ -2,7 +2,7 @@
 
 use super::words::BLOCK;
 use super::*;
-use crate::model::{Coverage, Usage};
+use crate::model::Usage;
 use crate::workspace::{Place, files::Choice};
 use rand::prelude::*;
 
@@ -74,7 +74,7 @@ fn number(history: &History, sql: &str) -> i64 {
 fn an_exchange_comes_back_as_it_was_with_secrets_masked() {
     let store = Store::new();
     let history = store.open();
-    for coverage in [Coverage::Whole, Coverage::Truncated, Coverage::Split, Coverage::Digested] {
+    for (coverage, _) in row::COVERAGES {
         let options = Options { max_input: Some("1MB".into()), ..Options::default() };
         let given = Exchange { mode: Mode::Gate, coverage, options, question_masked: true, ..exchange("q", "a") };
         let given = recorded(&history, Exchange { head: "Linux".into(), ..given });

@@ -7,6 +7,7 @@ mod form;
 pub mod labels;
 pub mod message;
 pub mod notices;
+pub mod ran;
 pub mod recipe_file;
 pub mod recipes;
 pub mod schema;

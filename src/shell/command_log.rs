@@ -1,6 +1,7 @@
 //! The lines that were last entered in the shell, and which of them `--why` is about.
 //!
 //! The hook passes them oldest first, as `QQ_HOOK_LINE_1` and so on, each as `KIND STATUS BLANKS TEXT`.
+//! STATUS may go on with that of each command of a pipeline, as in `0,3,0`.
 //! `QQ_HOOK_FOLDER_1` and so on say where each started. The last one is the line that is running now.
 
 use super::aside::is_aside;
@@ -30,6 +31,8 @@ static CALL: LazyLock<Regex> = LazyLock::new(|| {
 pub struct LastCommand {
     pub text: String,
     pub status: i32,
+    /// The status of each command of the pipeline that it ended with.
+    pub pipeline: Vec<i32>,
     /// Where its line started. None if the name is not UTF-8.
     pub folder: Option<PathBuf>,
 }
@@ -49,6 +52,7 @@ pub(super) enum Origin {
 pub(super) struct Line {
     pub origin: Origin,
     pub status: i32,
+    pub pipeline: Vec<i32>,
     /// How many prompts before this one were left empty or cancelled.
     pub blanks: usize,
     /// Empty if the shell did not keep it.
@@ -63,13 +67,14 @@ impl Line {
             "approved" => Origin::Approved,
             _ => Origin::Typed,
         };
-        let status = fields.next()?.parse().ok()?;
+        let mut statuses = fields.next()?.split(',').filter_map(|status| status.parse().ok());
+        let status = statuses.next()?;
         let blanks = fields.next()?.parse().ok()?;
-        Some(Self { origin, status, blanks, text: fields.next()?.into() })
+        Some(Self { origin, status, pipeline: statuses.collect(), blanks, text: fields.next()?.into() })
     }
 
     fn unknown() -> Self {
-        Self { origin: Origin::Typed, status: 0, blanks: 0, text: String::new() }
+        Self { origin: Origin::Typed, status: 0, pipeline: Vec::new(), blanks: 0, text: String::new() }
     }
 
     /// What failed in this line, or None if `--why` passes over it.
@@ -83,7 +88,7 @@ impl Line {
             let only_asks = call.is_some_and(|call| call.get(1).is_none());
             return if only_asks { None } else { Some(&self.text) };
         }
-        if self.status == 0 {
+        if self.status == 0 && self.pipeline.iter().all(|status| *status == 0) {
             return None;
         }
         match call {
@@ -127,7 +132,7 @@ pub fn last_command(env: &Environment) -> Result<LastCommand> {
         return Err(cannot_tell(&format!("it has {MAX_CHARACTERS} characters or more")));
     }
     let folder = variable(env, &format!("FOLDER_{}", log.subject + 1)).map(PathBuf::from);
-    Ok(LastCommand { text: text.into(), status: line.status, folder })
+    Ok(LastCommand { text: text.into(), status: line.status, pipeline: line.pipeline.clone(), folder })
 }
 
 fn cannot_tell(why: &str) -> Error {

@@ -4,7 +4,7 @@
 //! screen has to agree with the command log: whatever could be read in two ways gives no output at all.
 
 use super::command_log::{CommandLog, Line, MAX_LINES, Origin};
-use super::hook::APPROVAL_PROMPT;
+use super::hook::{APPROVAL_PROMPT, APPROVALS};
 use super::prompts::{self, Likeness, ShellPrompt, Sighting};
 use std::collections::HashSet;
 
@@ -249,7 +249,8 @@ impl Reader<'_> {
 /// The rows where `-x` was told to run its command.
 fn approvals(text: &str, columns: usize) -> Vec<Sighting> {
     let spans = |reply| prompts::typed_spans(text, &format!("{APPROVAL_PROMPT}{reply}"), columns);
-    let mut spans: Vec<_> = ["r", "R", "run"].into_iter().flat_map(spans).collect();
+    let replies = APPROVALS.into_iter().flat_map(|reply| [reply.into(), reply.to_uppercase()]);
+    let mut spans: Vec<_> = replies.flat_map(spans).collect();
     spans.sort_by_key(|span| span.start);
     spans.into_iter().map(|span| Sighting { typed_at: span.start, span, likeness: Likeness::Same }).collect()
 }

@@ -14,7 +14,7 @@ fn log(entered: &[&str]) -> CommandLog {
             continue;
         }
         let origin = if text.contains("--why") { Origin::Asked } else { Origin::Typed };
-        lines.push(Line { origin, status: 1, blanks, text: text.to_string() });
+        lines.push(Line { origin, status: 1, pipeline: Vec::new(), blanks, text: text.to_string() });
         blanks = 0;
     }
     CommandLog::new(lines).unwrap()

@@ -10,6 +10,8 @@ const PREFIX: &str = "QQ_HOOK_";
 
 /// What `-x` asks before it runs a command. On the screen, that command's output starts below it.
 pub const APPROVAL_PROMPT: &str = "Type r to run, e to edit; Enter cancels: ";
+/// The replies that run it, in any case. A yes does too, as at qq's other prompts.
+pub const APPROVALS: [&str; 4] = ["r", "run", "y", "yes"];
 
 pub(super) fn variable<'a>(env: &'a Environment, name: &str) -> Option<&'a str> {
     env.get(&format!("{PREFIX}{name}"))

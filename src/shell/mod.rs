@@ -15,6 +15,6 @@ mod running;
 mod scrollback;
 
 pub use command_log::{LastCommand, last_command};
-pub use hook::{APPROVAL_PROMPT, conceal_hook, hand_over};
+pub use hook::{APPROVAL_PROMPT, APPROVALS, conceal_hook, hand_over};
 pub use running::{Finished, run, status_of};
-pub use scrollback::output_of;
+pub use scrollback::output_of_last_command;

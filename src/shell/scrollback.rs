@@ -1,6 +1,6 @@
 //! Asking the terminal, or the multiplexer, for the text that it holds.
 
-use super::command_log::{CommandLog, LastCommand};
+use super::command_log::CommandLog;
 use super::excerpt::{self, Screen};
 use super::hook::variable;
 use crate::environment::Environment;
@@ -31,8 +31,8 @@ enum Extent {
     All,
 }
 
-/// That command's output and nothing else from the screen. None if there is no scrollback, or any doubt.
-pub fn output_of(_command: &LastCommand, env: &Environment) -> Option<String> {
+/// Its output and nothing else from the screen. None if there is no scrollback, or any doubt.
+pub fn output_of_last_command(env: &Environment) -> Option<String> {
     // The variables of an outer terminal are inherited, so only a screen that agrees with the command log counts.
     Emulator::around(env).into_iter().find_map(|terminal| terminal.output(env))
 }

@@ -11,6 +11,7 @@ pub mod stale;
 #[cfg(test)]
 mod test_folder;
 
+pub use diff::is_generated;
 pub use place::{Place, Risk};
 pub use reach::Reach;
 

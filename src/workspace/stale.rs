@@ -44,7 +44,7 @@ pub fn check(then: &Place, files: &[Choice]) -> Option<Staleness> {
 }
 
 fn has_changed(file: &Choice) -> bool {
-    file.content_hash.is_some() && file.content_hash != content_hash(&file.location())
+    !file.is_folder && file.content_hash.is_some() && file.content_hash != content_hash(&file.location())
 }
 
 /// Changes when the file does. `None` unless it is a regular file.

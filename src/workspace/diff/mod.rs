@@ -6,7 +6,7 @@ mod section;
 #[cfg(test)]
 mod tests;
 
-pub use generated::shorten_generated;
+pub use generated::{is_generated, shorten_generated};
 
 use super::git::{self, Running};
 use super::{Cap, Place, Reach, refs::Branch};

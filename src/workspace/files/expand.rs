@@ -2,7 +2,7 @@
 
 use super::pattern::{self, Fit, Pattern};
 use super::walk::{below, is_visible, walk};
-use super::{Choice, cannot_attach, missing};
+use super::{Choice, cannot_attach, missing, with_home};
 use crate::error::{Context, Error, Kind, Result};
 use crate::text;
 use crate::workspace::binary::{SAMPLE, is_binary};
@@ -21,6 +21,8 @@ const LARGEST_NAMED: usize = 5;
 #[derive(Debug)]
 pub struct Expansion {
     pub files: Vec<Choice>,
+    /// The size of those files together.
+    pub bytes: u64,
     pub skipped_binary: Vec<PathBuf>,
 }
 
@@ -49,9 +51,11 @@ pub fn expand(path: &Path, cap: Cap, reach: &Reach) -> Result<Option<Expansion>>
     candidates.dedup_by(|a, b| a.path.as_os_str() == b.path.as_os_str());
 
     let mut texts = Vec::new();
+    let mut bytes = 0;
     for file in texts_within(&candidates, cap, path)? {
         if file.size <= SAMPLE || is_text(&file.path, file.size)? {
             texts.push(&file.path);
+            bytes += file.size;
         }
     }
     if texts.is_empty() {
@@ -61,7 +65,7 @@ pub fn expand(path: &Path, cap: Cap, reach: &Reach) -> Result<Option<Expansion>>
     texts.sort();
     let paths = candidates.iter().map(|file| &file.path);
     let skipped_binary = paths.filter(|path| texts.binary_search(path).is_err()).cloned().collect();
-    Ok(Some(Expansion { files: texts.into_iter().map(|path| Choice::as_given(path)).collect(), skipped_binary }))
+    Ok(Some(Expansion { files: texts.into_iter().map(|path| Choice::as_given(path)).collect(), bytes, skipped_binary }))
 }
 
 /// The paths that a shell would make of `~/` and braces.
@@ -77,14 +81,7 @@ fn alternatives(path: &Path) -> Result<Option<Vec<PathBuf>>> {
     if spelled == [text] && !pattern::has_wildcard(text) && !text.starts_with("~/") {
         return Ok(None);
     }
-    Ok(Some(spelled.iter().map(|text| with_home(text)).collect()))
-}
-
-fn with_home(text: &str) -> PathBuf {
-    match (text.strip_prefix("~/"), std::env::home_dir()) {
-        (Some(rest), Some(home)) => home.join(rest),
-        _ => text.into(),
-    }
+    Ok(Some(spelled.iter().map(|text| with_home(text.as_ref())).collect()))
 }
 
 fn matches(path: &Path, reach: &Reach) -> Result<Vec<Candidate>> {

@@ -35,6 +35,9 @@ pub struct Choice {
     /// Of the bytes that were read. `None` for a pipe, which cannot be read again.
     #[serde(rename = "digest")]
     pub content_hash: Option<String>,
+    /// It stands for a whole folder or pattern, which a follow-up expands again.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_folder: bool,
     /// `path` is lossy if the name is not UTF-8.
     #[serde(skip)]
     exact: Option<PathBuf>,
@@ -50,12 +53,21 @@ impl Choice {
             confidence: 1.0,
             guessed_at: None,
             content_hash: None,
+            is_folder: false,
             exact: Some(absolute),
         }
     }
 
     pub fn location(&self) -> PathBuf {
         self.exact.clone().unwrap_or_else(|| self.path.clone().into())
+    }
+}
+
+/// What a shell would make of a leading `~`. An agent's config, or a quoted pattern, has not been through one.
+pub fn with_home(path: &Path) -> PathBuf {
+    match path.strip_prefix("~").map(|rest| (std::env::home_dir(), rest)) {
+        Ok((Some(home), rest)) => home.join(rest),
+        _ => path.into(),
     }
 }
 

@@ -1,17 +1,23 @@
 //! From what a front end was asked to the engine's `Job`: looking up settings, the recipe and the earlier question.
 
+mod command;
+mod follow_up;
+
+pub use command::RanCommand;
+pub use follow_up::{Start, Which};
+
 use crate::config::{ConfigFile, MAX_BATCH, Overrides, Settings, values};
 use crate::engine::{FIELD_PER_WINNER, Job, RecordOptions};
 use crate::environment::Environment;
 use crate::error::{Context, Error, Kind, Result};
-use crate::history::{self, Exchange, History, Mode, Options};
+use crate::history::{Exchange, Options};
 use crate::model::Verdict;
 use crate::prompt::labels::Labels;
 use crate::prompt::recipes::{self, Recipe};
 use crate::prompt::schema::Schema;
 use crate::prompt::{Form, system};
-use crate::text::shell_quote;
-use crate::workspace::{Place, Reach};
+use crate::workspace::Reach;
+use follow_up::{find_parent, take_over_profile};
 
 /// A question as it was asked, with names that are still to be looked up.
 #[derive(Default)]
@@ -65,30 +71,6 @@ pub enum Wanted {
         with_reason: bool,
     },
     Ranking(usize),
-}
-
-/// A stored exchange.
-#[derive(Clone, Copy)]
-pub enum Which {
-    /// The last plain question that was asked here.
-    Last,
-    Id(i64),
-}
-
-impl Which {
-    /// `option` is the one that takes an id, for the hint.
-    pub fn find(self, env: &Environment, option: &str) -> Result<Exchange> {
-        let found = match (History::open_existing(env)?, self) {
-            (None, _) => None,
-            (Some(history), Self::Id(id)) => history.get(id)?,
-            (Some(history), Self::Last) => history.last_at(&Place::here(env), history::this_terminal())?,
-        };
-        found.ok_or_else(|| match self {
-            Self::Id(id) => Error::usage(format!("no such exchange: {id} is not in history")),
-            Self::Last => Error::usage("no earlier question: none was answered in this workspace and branch")
-                .hint(format!("pick one from `qq --history` with {option} ID")),
-        })
-    }
 }
 
 impl Inquiry {
@@ -261,32 +243,4 @@ pub fn form_of_recipe(recipe: &Recipe, wants_json: bool) -> Result<Form> {
         (None, Some(schema)) => Ok(Form::Json(Box::new(Schema::parse(schema).context(Kind::Usage, bad)?))),
         (None, None) => Ok(Form::Prose),
     }
-}
-
-fn find_parent(which: Which, env: &Environment) -> Result<Exchange> {
-    let parent = which.find(env, "--from")?;
-    if parent.mode == Mode::Each || parent.error.is_some() {
-        let id = parent.id.unwrap_or_default();
-        return Err(Error::usage(format!("cannot follow up on {id}: it has no single answer")));
-    }
-    Ok(parent)
-}
-
-/// A conversation never moves to another endpoint unasked.
-fn take_over_profile(overrides: &mut Overrides, parent: &Exchange, env: &Environment, file: &ConfigFile) -> Result<()> {
-    if overrides.profile.is_some() {
-        return Ok(());
-    }
-    let settings = Settings::resolve(overrides, &Default::default(), env, file)?;
-    if let Some(usual) = settings.profile_name()
-        && parent.profile.as_deref() != Some(usual)
-    {
-        let theirs = shell_quote(parent.profile.as_deref().unwrap_or_default());
-        let error = Error::usage(format!("cannot follow up: that question was not asked under the profile {usual}"));
-        return Err(
-            error.hint(format!("choose where the conversation goes, with -p {theirs} or -p {}", shell_quote(usual)))
-        );
-    }
-    overrides.profile.clone_from(&parent.profile);
-    Ok(())
 }
