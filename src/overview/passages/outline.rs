@@ -1,0 +1,58 @@
+//! The outline of a few documents: their headings or definitions, with line numbers.
+
+use super::excerpt::title;
+use super::layout::Section;
+use super::marks::TABLE;
+use super::scan::Scan;
+use crate::error::Result;
+use crate::input::Document;
+use crate::text::{clip, flatten};
+use std::collections::{BTreeMap, HashSet};
+
+const LABEL_WIDTH: usize = 70;
+/// Of a level that has more sections, only this many are read, since far fewer can be shown.
+const MAX_READ: usize = 2000;
+/// Room for the line that says what is left out.
+const NOTE: usize = 40;
+
+/// The outer levels first. Of the level at which the budget ends, it lists sections that are spread evenly.
+pub fn headings(document: &Document, scan: &Scan, budget: usize) -> Result<String> {
+    let title = title(document, scan);
+    let mut levels: BTreeMap<u16, Vec<&Section>> = BTreeMap::new();
+    for section in scan.layout.sections.iter().filter(|section| section.level != TABLE) {
+        levels.entry(section.level).or_default().push(section);
+    }
+    let Some(mut room) = budget.checked_sub(title.len() + NOTE) else { return Ok(String::new()) };
+    let mut listed = BTreeMap::new();
+    // A page's running head is listed once.
+    let mut seen = HashSet::new();
+    for sections in levels.values() {
+        let mut entries = Vec::new();
+        for section in sections.iter().step_by(sections.len().div_ceil(MAX_READ)) {
+            let label = flatten(&document.text.string(section.label.bytes.clone())?);
+            let label = clip(label.trim_end_matches(['{', '[', ' ']), LABEL_WIDTH);
+            let page = scan.layout.page_at(section.label.bytes.start);
+            let page = page.map_or(String::new(), |(number, _)| format!(" (p. {number})"));
+            let entry = format!("{} {label}{page}\n", section.label.line);
+            if seen.insert(label) {
+                entries.push((section.label.line, entry));
+            }
+        }
+        let size: usize = entries.iter().map(|(_, entry)| entry.len()).sum();
+        let (allowed, mut passed, mut spent) = (room, 0, 0);
+        for (line, entry) in entries {
+            passed += entry.len();
+            if spent + entry.len() <= allowed.min(passed * allowed / size + entry.len() - 1) {
+                spent += entry.len();
+                listed.insert(line, entry);
+            }
+        }
+        room -= spent;
+        if size > allowed {
+            break;
+        }
+    }
+    let left_out = levels.values().map(Vec::len).sum::<usize>() - listed.len();
+    let note = if left_out > 0 { format!("[{left_out} more not listed]\n") } else { String::new() };
+    Ok(title + &listed.into_values().collect::<String>() + &note)
+}

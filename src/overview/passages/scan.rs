@@ -1,0 +1,85 @@
+//! The one pass over the documents, which notes all that the ranking needs.
+
+use super::finder::{Count, Finder};
+use super::layout::{Cutter, Layout};
+use super::marks::Style;
+use super::role::Role;
+use crate::error::{Error, Result};
+use crate::input::Document;
+use crate::stop::Stop;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+/// More threads than this only wait for memory.
+const MAX_THREADS: usize = 8;
+
+/// A term in a passage, or in the name of a section that starts there.
+#[derive(Clone, Copy)]
+pub struct Hit {
+    pub passage: u32,
+    pub count: Count,
+}
+
+/// What was found in one document. Hits are in the order of their passages.
+pub struct Scan {
+    pub layout: Layout,
+    pub style: Style,
+    pub role: Role,
+    pub in_text: Vec<Hit>,
+    pub in_names: Vec<Hit>,
+    /// The sections that define a name in the question.
+    pub definitions: Vec<usize>,
+}
+
+pub fn scan_all(documents: &[&Document], finder: &Finder, stop: &Stop) -> Result<Vec<Scan>> {
+    let next = AtomicUsize::new(0);
+    let work = || -> Result<Vec<(usize, Scan)>> {
+        let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        let own = indices.map_while(|index| Some((index, *documents.get(index)?)));
+        own.map(|(index, document)| Ok((index, scan(document, finder, stop)?))).collect()
+    };
+    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS).min(documents.len());
+    let mut scans = std::thread::scope(|scope| {
+        let helpers: Vec<_> = (1..threads).map(|_| scope.spawn(work)).collect();
+        let mut scans = work()?;
+        for helper in helpers {
+            scans.extend(helper.join().expect("a scan does not panic")?);
+        }
+        Ok::<_, Error>(scans)
+    })?;
+    scans.sort_unstable_by_key(|(index, _)| *index);
+    Ok(scans.into_iter().map(|(_, scan)| scan).collect())
+}
+
+fn scan(document: &Document, finder: &Finder, stop: &Stop) -> Result<Scan> {
+    let style = Style::of(document);
+    let mut cutter = Cutter::new(style);
+    let (mut in_text, mut in_names, mut definitions) = (Vec::new(), Vec::new(), Vec::new());
+    let hits = |passage: usize, text: &str| {
+        finder.count(text).into_iter().map(move |count| Hit { passage: passage as u32, count })
+    };
+    let mut role = None;
+    document.text.for_each_piece(|block| {
+        role.get_or_insert_with(|| Role::of(document.title(), style, block));
+        let first = cutter.layout.passages.len();
+        let names = cutter.take(block);
+        let layout = &cutter.layout;
+        let mut rest = block;
+        for (index, passage) in layout.passages.iter().enumerate().skip(first) {
+            let (text, after) = rest.split_at((passage.bytes.end - passage.bytes.start) as usize);
+            in_text.extend(hits(index, text));
+            rest = after;
+        }
+        for name in names {
+            let known = in_names.len();
+            in_names.extend(hits(layout.passage_at(layout.sections[name.section].label.bytes.start), name.text));
+            if in_names.len() > known && name.defines && finder.question.names(name.text) {
+                definitions.push(name.section);
+            }
+        }
+        stop.check()
+    })?;
+    let mut layout = cutter.layout;
+    layout.passages.shrink_to_fit();
+    layout.sections.shrink_to_fit();
+    Ok(Scan { layout, style, role: role.unwrap_or(Role::Main), in_text, in_names, definitions })
+}
