@@ -3,7 +3,7 @@
 //! Every connection has `secure_delete` on, so SQLite zeroes a row when it is deleted, and also the place that a
 //! row leaves when it moves. Older releases of SQLite skip the second, so a test holds the bundled one to it.
 
-use super::{Exchange, History, index, usage};
+use super::{Exchange, History, usage};
 use crate::error::{Error, Kind, Result};
 use rusqlite::{Connection, params};
 
@@ -16,16 +16,12 @@ impl History {
             }
             delete_cached(db, exchanges)
         })?;
-        // Spares the next search this work.
-        let _ = self.without_waiting(|| self.index_one_block());
         self.finish_erasing()
     }
 
     /// Erases every exchange, the cache, and all record of cost.
     pub fn forget_all(&self) -> Result<()> {
-        let sql =
-            "DELETE FROM exchanges; DELETE FROM cache; DELETE FROM forgotten; DELETE FROM words; DELETE FROM postings";
-        self.write(|db| db.execute_batch(sql))?;
+        self.write(|db| db.execute_batch("DELETE FROM exchanges; DELETE FROM cache; DELETE FROM forgotten"))?;
         // This only gives back the room.
         let _ = self.rebuild();
         self.finish_erasing()
@@ -50,8 +46,7 @@ fn delete(db: &Connection, exchange: &Exchange) -> rusqlite::Result<()> {
     let relink =
         "UPDATE exchanges SET parent_id = (SELECT parent_id FROM exchanges WHERE id = ?1) WHERE parent_id = ?1";
     db.execute(relink, [id])?;
-    db.execute("DELETE FROM exchanges WHERE id = ?", [id])?;
-    index::drop_block_of(db, id)
+    db.execute("DELETE FROM exchanges WHERE id = ?", [id]).map(drop)
 }
 
 /// Deletes the answers that these exchanges stored, and those that they were served.

@@ -3,7 +3,6 @@
 mod cache;
 mod erase;
 mod exchange;
-mod index;
 mod recall;
 mod row;
 mod schema;
@@ -13,7 +12,6 @@ mod terms;
 mod tests;
 mod upkeep;
 mod usage;
-mod words;
 
 pub use exchange::{Exchange, Mode, Options};
 pub use search::{Filter, Listing};
@@ -105,7 +103,6 @@ impl History {
         let row = row::Row::of(exchange);
         self.write(|db| {
             if row.update(db, id)? {
-                index::drop_block_of(db, id)?;
                 return Ok(true);
             }
             usage::update_forgotten(db, id, &exchange.usage)?;

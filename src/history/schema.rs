@@ -8,7 +8,8 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 /// Append only: `user_version` counts how many have run.
-const MIGRATIONS: [&str; 2] = [include_str!("001_first.sql"), include_str!("002_word_index.sql")];
+const MIGRATIONS: [&str; 3] =
+    [include_str!("001_first.sql"), include_str!("002_word_index.sql"), include_str!("003_no_index.sql")];
 /// How long another program's lock is waited for.
 pub const PATIENCE: Duration = Duration::from_secs(5);
 

@@ -1,6 +1,7 @@
 //! The words of a search, and how well a text fits them. Every typed character is literal.
 
 use memchr::memmem::Finder;
+use regex::bytes::Regex;
 use std::ops::Range;
 
 const QUESTION_WEIGHT: f64 = 3.0;
@@ -12,6 +13,8 @@ const MAX_HIGHLIGHTED: usize = 20;
 /// The words of a search. All must occur, anywhere, in any case.
 pub struct Terms {
     words: Vec<Finder<'static>>,
+    /// The same words, for text that has not been put in lower case. The longest, likely the rarest, comes first.
+    sieves: Vec<Regex>,
     /// Several words in a row, as they were typed.
     phrase: Option<Finder<'static>>,
 }
@@ -23,16 +26,17 @@ impl Terms {
         let finder = |text: &str| Finder::new(text).into_owned();
         let phrase = if words.len() > 1 { Some(finder(&words.join(" "))) } else { None };
         words.sort_by_key(|word| std::cmp::Reverse(word.len()));
-        Self { words: words.into_iter().map(finder).collect(), phrase }
+        let sieves = words.iter().filter_map(|word| sieve(word)).collect();
+        Self { sieves, words: words.into_iter().map(finder).collect(), phrase }
     }
 
     pub fn is_empty(&self) -> bool {
         self.words.is_empty()
     }
 
-    /// A longer word is likely the rarer one.
-    pub(super) fn longest_first(&self) -> &[Finder<'static>] {
-        &self.words
+    /// A test that is far quicker than `score`, and lets through whatever that does.
+    pub(super) fn may_be_in(&self, question: &[u8], answer: &[u8]) -> bool {
+        self.sieves.iter().all(|word| word.is_match(question) || word.is_match(answer))
     }
 
     /// Where they occur, counted in characters.
@@ -66,6 +70,11 @@ impl Terms {
     }
 }
 
+/// `None` for a word that is too long for a pattern. `fold` takes the Turkish `İ` for an `i`, and patterns don't.
+fn sieve(word: &str) -> Option<Regex> {
+    Regex::new(&format!("(?i){}", regex::escape(word).replace('i', "[iİ]"))).ok()
+}
+
 /// From 0 towards 1. Each further match adds less, and a short text counts more than a long one.
 fn weigh(term: &Finder, text: &str) -> f64 {
     let mut hits = 0.0;
@@ -78,7 +87,7 @@ fn weigh(term: &Finder, text: &str) -> f64 {
 }
 
 /// Lower case, one character for one, so that a position in it is a position in the original.
-pub fn fold(text: &str) -> String {
+fn fold(text: &str) -> String {
     // Most text has no capitals beyond ASCII, and this way is many times quicker.
     if text.is_ascii() || text.chars().all(|character| character.is_ascii() || fold_character(character) == character) {
         return text.to_ascii_lowercase();

@@ -1,12 +1,14 @@
 //! History on real files.
 
-use super::words::BLOCK;
 use super::*;
 use crate::model::Usage;
 use crate::workspace::{Place, files::Choice};
 use rand::prelude::*;
 
 const FORMAT_1: &[u8] = include_bytes!("../../tests/fixtures/history-1.db");
+const FORMAT_2: &[u8] = include_bytes!("../../tests/fixtures/history-2.db");
+/// More matches than a search ranks.
+const MANY: usize = 500;
 
 /// A folder with a history file.
 struct Store(tempfile::TempDir);
@@ -88,19 +90,19 @@ fn an_exchange_comes_back_as_it_was_with_secrets_masked() {
 }
 
 #[test]
-fn a_search_of_several_blocks_finds_what_reading_everything_finds() {
+fn a_search_finds_every_exchange_that_has_its_words() {
     let store = Store::new();
     let history = store.open();
     let mut random = StdRng::seed_from_u64(1);
     let mut word = || format!("W{}+", random.random_range(0..3000));
     let mut all: Vec<Exchange> =
-        (0..3 * BLOCK + 9).map(|_| exchange(&word(), &format!("{} {}", word(), word()))).collect();
+        (0..3 * MANY + 9).map(|_| exchange(&word(), &format!("{} {}", word(), word()))).collect();
     for (index, exchange) in all.iter_mut().enumerate() {
         exchange.asked_at = index as i64;
         exchange.place.root = format!("/{}", index % 2);
     }
     record_all(&history, &all);
-    for filter in [Filter::default(), Filter { since: BLOCK as i64 + 70, workspace: Some("/1".into()) }] {
+    for filter in [Filter::default(), Filter { since: MANY as i64 + 70, workspace: Some("/1".into()) }] {
         for typed in ["w77+", "77", "w1 99+", "+w", "w2999"] {
             let is_match = |id: &i64| {
                 let exchange = &all[*id as usize - 1];
@@ -113,14 +115,17 @@ fn a_search_of_several_blocks_finds_what_reading_everything_finds() {
             assert_eq!(ids, (1..=all.len() as i64).filter(is_match).collect::<Vec<_>>(), "{typed}");
         }
     }
-    assert_eq!(number(&history, "SELECT count(*) FROM words"), 3);
+    let id = history.record(&exchange("İSTANBUL ΟΔΟΣ", "Ärger in 東京")).unwrap();
+    for typed in ["istanbul", "οδος", "äRGER 東"] {
+        assert_eq!(found(&history, typed, &Filter::default(), 9), [id], "{typed}");
+    }
 }
 
 #[test]
-fn the_index_follows_changes_and_an_old_question_beats_newer_answers() {
+fn a_search_follows_changes_and_an_old_question_beats_newer_answers() {
     let store = Store::new();
     let history = store.open();
-    let filler = vec![exchange("filler", "try tar for this"); BLOCK];
+    let filler = vec![exchange("filler", "try tar for this"); MANY];
     record_all(&history, &filler);
     let mut live = recorded(&history, exchange("tar", "before"));
     let doomed = recorded(&history, exchange("Zebra", "ok"));
@@ -129,25 +134,25 @@ fn the_index_follows_changes_and_an_old_question_beats_newer_answers() {
     live.answer = "after".into();
     assert!(history.update(&live).unwrap());
     assert_eq!(found(&history, "after", &Filter::default(), 9), [live.id.unwrap()]);
-    assert!(store.holds("zebra\n"));
+    assert!(store.holds("Zebra"));
     history.forget(&[doomed]).unwrap();
     assert!(!store.holds("ebra"));
 }
 
 #[test]
-fn pruning_takes_old_exchanges_out_of_the_index_and_the_usage() {
+fn pruning_takes_old_exchanges_out_of_the_file_and_the_usage() {
     let store = Store::new();
     let history = store.open();
     let old = Exchange { asked_at: 1, ..exchange("Ancient", "a") };
     history.forget(&[recorded(&history, old.clone())]).unwrap();
-    record_all(&history, &vec![old; BLOCK + 9]);
-    record_all(&history, &vec![exchange("recent", "a"); BLOCK]);
+    record_all(&history, &vec![old; MANY + 9]);
+    record_all(&history, &vec![exchange("recent", "a"); MANY]);
     history.tidy(None);
-    assert!(store.holds("ancient\n"));
+    assert!(store.holds("Ancient"));
     history.tidy(Some(Duration::from_secs(3600)));
     assert!(!store.holds("ncient"));
-    assert_eq!(found(&history, "recent", &Filter::default(), 9999).len(), BLOCK);
-    assert_eq!(cost(&history, None), BLOCK as f64 * 0.25);
+    assert_eq!(found(&history, "recent", &Filter::default(), 9999).len(), MANY);
+    assert_eq!(cost(&history, None), MANY as f64 * 0.25);
 }
 
 #[test]
@@ -309,4 +314,23 @@ fn a_migration_that_stopped_before_its_rebuild_leaves_no_words_and_is_finished_l
     assert!(store.holds("zebra") && store.path().metadata().unwrap().len() > 500_000);
     store.open().tidy(None);
     assert!(!store.holds("zebra") && store.path().metadata().unwrap().len() < 100_000);
+}
+
+#[test]
+fn no_word_of_the_index_of_format_2_outlives_it() {
+    for is_rebuilt in [true, false] {
+        let store = Store::holding(FORMAT_2);
+        let old_index = "INSERT INTO words VALUES (99, CAST(? AS BLOB))";
+        Connection::open(store.path()).unwrap().execute(old_index, ["zebra\n".repeat(5000)]).unwrap();
+        assert!(store.holds("zebra"));
+        if !is_rebuilt {
+            // As when qq is killed between the migration and the rebuild.
+            drop(schema::open(&store.path(), Disk::Local).unwrap());
+        }
+        let history = store.open();
+        let doomed = history.search(&Terms::new("天気"), &Filter::default(), 9).unwrap().exchanges;
+        assert!(!doomed.is_empty());
+        history.forget(&doomed).unwrap();
+        assert!(!store.holds("zebra") && !store.holds("天気"));
+    }
 }

@@ -1,8 +1,7 @@
 //! Housekeeping, for the time that is spent waiting for the model.
 
 use super::row::Row;
-use super::words::BLOCK;
-use super::{History, ago, index};
+use super::{History, ago};
 use crate::error::Result;
 use std::time::Duration;
 
@@ -10,7 +9,7 @@ use std::time::Duration;
 const MAX_WAL: u64 = 512 << 10;
 
 impl History {
-    /// Prunes, indexes, and gets ready for `record`. No lock is waited for, and what fails is left to the next run.
+    /// Prunes, and gets ready for `record`. No lock is waited for, and what fails is left to the next run.
     pub fn tidy(&self, retention: Option<Duration>) {
         let mut max_wal = MAX_WAL;
         if let Some(kept) = retention
@@ -18,7 +17,6 @@ impl History {
         {
             max_wal = 0;
         }
-        let _ = self.without_waiting(|| self.index_one_block());
         let _ = self.without_waiting(|| self.trim_wal(max_wal));
         let _ = Row::prepare_insert(&self.db);
     }
@@ -31,11 +29,6 @@ impl History {
             return Ok(false);
         }
         self.write(|db| {
-            let mut one_in_each_block =
-                db.prepare("SELECT min(id) FROM exchanges WHERE asked_at < ? GROUP BY id / ?")?;
-            for id in one_in_each_block.query_map([before, BLOCK as i64], |row| row.get(0))? {
-                index::drop_block_of(db, id?)?;
-            }
             db.execute("DELETE FROM exchanges WHERE asked_at < ?", [before])?;
             db.execute("DELETE FROM forgotten WHERE asked_at < ?", [before])?;
             db.execute("DELETE FROM cache WHERE stored_at < ?", [before])?;
@@ -43,7 +36,7 @@ impl History {
         })
     }
 
-    pub(super) fn trim_wal(&self, max_bytes: u64) -> Result<()> {
+    fn trim_wal(&self, max_bytes: u64) -> Result<()> {
         let size = self.path.with_extension("db-wal").metadata().map_or(0, |wal| wal.len());
         if size <= max_bytes || !self.empty_wal()? {
             return Ok(());

@@ -1,8 +1,8 @@
 //! The tool `ask`.
 
+use super::arguments::checked_path;
 use super::call::ToolCall;
 use super::report::{MAX_ANSWER, ToolReport};
-use super::tools::{checked_path, unless_blank};
 use crate::engine::Input;
 use crate::error::{Error, Result};
 use crate::inquiry::{Extent, Inquiry, Start, Which};
@@ -37,7 +37,7 @@ enum PathFeedback {
 }
 
 pub fn run(call: &ToolCall, arguments: Arguments) -> Result<ToolReport> {
-    let question = unless_blank(arguments.question);
+    let question = arguments.question;
     match &arguments.recipe {
         Some(recipe) if !RECIPES.contains(&recipe.as_str()) => {
             return Err(Error::usage(format!("cannot use the recipe `{recipe}`: allowed are {}", RECIPES.join(", "))));
@@ -51,8 +51,8 @@ pub fn run(call: &ToolCall, arguments: Arguments) -> Result<ToolReport> {
     };
     let start = match arguments.follow_up {
         None | Some(FollowUp::OnLast(false)) => Start::default(),
-        Some(FollowUp::OnLast(true)) => Start::within(call.reach(), Which::Last, &call.env)?,
-        Some(FollowUp::On(id)) => Start::within(call.reach(), Which::Id(id), &call.env)?,
+        Some(FollowUp::OnLast(true)) => Start::within(call.reach()?, Which::Last, &call.env)?,
+        Some(FollowUp::On(id)) => Start::within(call.reach()?, Which::Id(id), &call.env)?,
     };
     let extent = start.parent.map_or(Extent::Alone, Extent::FollowUp);
     let inquiry = Inquiry { question, recipe: arguments.recipe, extent, ..Inquiry::default() };
@@ -65,9 +65,9 @@ pub fn run(call: &ToolCall, arguments: Arguments) -> Result<ToolReport> {
     let mut report = call.report(&outcome);
     report.cut_answer_to(MAX_ANSWER);
     let hint = match (&outcome.product, &path) {
-        (Err(error), Some(path)) => call.near_misses(path, error),
+        (Err(_), Some(path)) if outcome.exchange.files.is_empty() => call.near_misses(path),
         (Ok(_), Some(_)) => outcome.exchange.files.first().and_then(mention_guess),
-        (_, None) => None,
+        _ => None,
     };
     if let Some(hint) = hint {
         report.hint(&hint);

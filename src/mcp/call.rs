@@ -1,18 +1,27 @@
 //! One call of a tool: running the engine for it, and taking the engine's events.
 
-use super::Startup;
+use super::deny_rules;
 use super::report::ToolReport;
 use crate::backend::{Backend, Pooled};
+use crate::config::Overrides;
 use crate::engine::envelope::Envelope;
 use crate::engine::{self, Event, Events, Input, Outcome};
 use crate::environment::Environment;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::inquiry::Inquiry;
 use crate::workspace::{Place, Reach, files};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Instant;
 use tokio::sync::watch;
+
+/// What `qq --mcp` was started with, which holds for every call.
+pub struct Startup {
+    pub env: Environment,
+    pub overrides: Overrides,
+    pub cache: bool,
+    pub folder: PathBuf,
+}
 
 /// How a call ended. It is set once, so a cancellation that comes after the result changes nothing.
 #[derive(PartialEq)]
@@ -34,6 +43,8 @@ pub struct ToolCall {
     /// Its clock started with the call.
     pub env: Environment,
     startup: Arc<Startup>,
+    /// Worked out for each call, since the rules may change while the server runs.
+    reach: OnceLock<Result<Reach>>,
     ending: Arc<OnceLock<Ending>>,
     step: watch::Sender<Option<Step>>,
     notes: Mutex<Vec<String>>,
@@ -42,16 +53,18 @@ pub struct ToolCall {
 impl ToolCall {
     pub fn new(startup: Arc<Startup>, ending: Arc<OnceLock<Ending>>, step: watch::Sender<Option<Step>>) -> Self {
         let env = Environment { started: Instant::now(), ..startup.env.clone() };
-        Self { env, startup, ending, step, notes: Mutex::default() }
+        Self { env, startup, reach: OnceLock::new(), ending, step, notes: Mutex::default() }
     }
 
-    pub fn reach(&self) -> &Reach {
-        &self.startup.reach
+    pub fn reach(&self) -> Result<&Reach> {
+        let folder = &self.startup.folder;
+        let reach = self.reach.get_or_init(|| Reach::inside(folder, deny_rules::read(folder, &self.env)?));
+        reach.as_ref().map_err(Clone::clone)
     }
 
     /// A call runs one job at most.
     pub fn run(&self, inquiry: Inquiry, input: Input, events: &dyn Events) -> Result<Outcome> {
-        let inquiry = Inquiry { reach: self.reach().clone(), cache: self.startup.cache, ..inquiry };
+        let inquiry = Inquiry { reach: self.reach()?.clone(), cache: self.startup.cache, ..inquiry };
         let job = inquiry.resolve(self.startup.overrides.clone(), &self.env)?;
         let backend = Pooled::new(&self.env, &job.settings.route);
         Ok(std::thread::scope(|scope| {
@@ -93,13 +106,10 @@ impl ToolCall {
         ToolReport::new(envelope)
     }
 
-    /// A hint, if the error says that this path is missing and there are files like it.
-    pub fn near_misses(&self, path: &Path, error: &Error) -> Option<String> {
-        let plain = path.strip_prefix(".").unwrap_or(path);
-        if *error != files::missing(path) && *error != files::missing(plain) {
-            return None;
-        }
-        let near = files::near_misses(plain, self.reach().folder()?);
+    /// A hint, if this path could be read but does not exist, and there are files like it.
+    pub fn near_misses(&self, path: &Path) -> Option<String> {
+        let reach = self.reach().ok().filter(|reach| reach.covers(path) && !path.exists())?;
+        let near = files::near_misses(path.strip_prefix(".").unwrap_or(path), reach.folder()?, reach);
         if near.is_empty() { None } else { Some(format!("files with a similar name: {}", near.join(", "))) }
     }
 }

@@ -1,8 +1,8 @@
 //! The tool `filter`.
 
+use super::arguments::checked_path;
 use super::call::{Step, ToolCall};
 use super::report::{MAX_ANSWER, MAX_LINE, ToolReport, shortened};
-use super::tools::{checked_path, unless_blank};
 use crate::engine::{Counts, Event, Events, Input, RecordOptions, RecordResult};
 use crate::error::{Error, Kind, Result};
 use crate::inquiry::{Extent, Inquiry, Wanted};
@@ -27,10 +27,7 @@ pub struct Arguments {
 }
 
 pub fn run(call: &ToolCall, arguments: Arguments) -> Result<ToolReport> {
-    let question = unless_blank(Some(arguments.question));
-    if question.is_none() {
-        return Err(Error::usage("bad arguments: the question is empty"));
-    }
+    let question = Some(arguments.question);
     let path = checked_path(arguments.file_path)?;
     let input = Input { chosen: Some(choose(call, &path)?), ..Input::default() };
     let lines = RecordOptions { format: Format::Lines { nul: false }, fields: Vec::new(), against: None, sample: None };
@@ -51,10 +48,9 @@ pub fn run(call: &ToolCall, arguments: Arguments) -> Result<ToolReport> {
 
 /// As for a gate, there is no search: the lines of another file would pass for those of this one.
 fn choose(call: &ToolCall, path: &Path) -> Result<Choice> {
-    call.reach().check(path)?;
+    call.reach()?.check(path)?;
     if path.try_exists().is_ok_and(|exists| !exists) {
-        let missing = files::missing(path);
-        return Err(Error { hint: call.near_misses(path, &missing), ..missing });
+        return Err(Error { hint: call.near_misses(path), ..files::missing(path) });
     }
     Ok(Choice::as_given(path))
 }

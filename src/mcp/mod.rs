@@ -3,9 +3,12 @@
 //! `server` speaks the protocol, and is the only asynchronous part. Each call runs on a thread of its own, as
 //! `ask`, `filter` or `recall`, and comes to a `ToolReport`.
 
+mod arguments;
 mod ask;
 mod call;
+mod deny_rules;
 mod filter;
+mod lines;
 mod recall;
 mod report;
 mod server;
@@ -14,21 +17,14 @@ mod tools;
 use crate::config::{Overrides, Settings};
 use crate::environment::Environment;
 use crate::error::{Context, Kind, Result};
-use crate::workspace::Reach;
-
-/// What `qq --mcp` was started with, which holds for every call.
-struct Startup {
-    env: Environment,
-    overrides: Overrides,
-    cache: bool,
-    reach: Reach,
-}
+use call::Startup;
 
 /// Returns when stdin closes.
 pub fn serve(env: &Environment, overrides: Overrides, cache: bool) -> Result<()> {
     // A bad option should stop the server, and not fail each call.
     Settings::load(&overrides, env)?;
-    let startup = Startup { env: env.clone(), overrides, cache, reach: Reach::inside(".".as_ref())? };
+    let folder = std::env::current_dir().context(Kind::Usage, "cannot read the current folder")?;
+    let startup = Startup { env: env.clone(), overrides, cache, folder };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     let runtime = runtime.context(Kind::Io, "cannot start the server")?;
     let served = runtime.block_on(server::run(startup));

@@ -1,7 +1,7 @@
 //! The protocol: listing the tools, running calls side by side, their progress and their cancellation.
 
-use super::Startup;
-use super::call::{Ending, Step, ToolCall};
+use super::call::{Ending, Startup, Step, ToolCall};
+use super::lines;
 use super::tools::{self, Name};
 use crate::error::{Context, Kind, Result};
 use rmcp::model::{
@@ -14,11 +14,16 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use std::sync::{Arc, OnceLock};
 use tokio::sync::{SetOnce, watch};
 
+/// Any size works. This is that of a system's pipe.
+const PIPE_SIZE: usize = 64 << 10;
+
 pub async fn run(startup: Startup) -> Result<()> {
     let failed = "cannot serve the client";
     let closed = Arc::new(SetOnce::new());
     let (stdin, stdout) = rmcp::transport::io::stdio_pipes();
-    let transport = Watched { transport: AsyncRwTransport::new_server(stdin, stdout), closed: closed.clone() };
+    let (to_mend, mended) = tokio::io::duplex(PIPE_SIZE);
+    tokio::spawn(lines::pass_on(stdin, to_mend));
+    let transport = Watched { transport: AsyncRwTransport::new_server(mended, stdout), closed: closed.clone() };
     let server = Server { startup: Arc::new(startup), closed };
     match server.serve(transport).await {
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),

@@ -1,19 +1,17 @@
 //! The tools as an agent sees them: names, descriptions and arguments.
 
+use super::arguments::read;
 use super::call::ToolCall;
 use super::report::ToolReport;
 use super::{ask, filter, recall};
 use crate::engine::envelope::Envelope;
-use crate::error::{Context, Error, Kind, Result};
+use crate::error::{Error, Result};
 use rmcp::model::{JsonObject, Tool, ToolAnnotations, object};
-use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use std::path::PathBuf;
-
-const MAX_PATH: usize = 4096;
 
 pub const INSTRUCTIONS: &str = "qq has another model read a file and gives you only the answer, so use it for logs, \
-    data and folders that are too large for your context. It reads only inside the folder that it was started in. \
+    tables, documents and folders that are too large for your context. It reads only inside the folder that it was \
+    started in. A secret comes back as a placeholder such as [secret:password:1]; never write one into a file. \
     Where a message says -f, that is file_path. Any other option that it names is the user's to give to qq --mcp.";
 
 /// One of the tools.
@@ -44,30 +42,14 @@ impl Name {
     }
 }
 
-fn read<T: DeserializeOwned>(arguments: JsonObject) -> Result<T> {
-    serde_json::from_value(arguments.into()).context(Kind::Usage, "bad arguments")
-}
-
-/// `None` for an argument that is absent or holds only white space.
-pub fn unless_blank(text: Option<String>) -> Option<String> {
-    text.filter(|text| !text.trim().is_empty())
-}
-
-pub fn checked_path(path: String) -> Result<PathBuf> {
-    match path.len() {
-        0 => Err(Error::usage("bad arguments: the path is empty")),
-        1..=MAX_PATH => Ok(path.into()),
-        _ => Err(Error::usage(format!("bad arguments: the path is longer than {MAX_PATH} bytes"))),
-    }
-}
-
 pub fn definitions() -> Vec<Tool> {
     vec![define_ask(), define_filter(), define_recall()]
 }
 
 fn define_ask() -> Tool {
-    let description = "Ask about a file, a folder or a pattern without reading it yourself. A log may be of any \
-        size. Ask a specific question, and for line numbers if you want to read on from there.";
+    let description = "Ask about a file, a folder or a pattern of any size without reading it yourself: logs, tables \
+        (CSV, xlsx), JSON, source, web pages, documents (PDF, docx) and packed files (gz, zst). Counts and sums come \
+        from SQL, so they are exact. Ask a specific question, and for line numbers if you want to read on from there.";
     let properties = json!({
         "question": text("What you want to know. It may be empty if there is a recipe."),
         "file_path": text("A file, a folder or a pattern such as src/**/*.rs."),

@@ -1,6 +1,6 @@
 //! Where a question is asked: the git place, the files in it and its diffs.
 
-mod binary;
+mod denial;
 pub mod diff;
 pub mod files;
 mod git;
@@ -11,6 +11,7 @@ pub mod stale;
 #[cfg(test)]
 mod test_folder;
 
+pub use denial::Denial;
 pub use diff::is_generated;
 pub use place::{Place, Risk};
 pub use reach::Reach;

@@ -68,6 +68,13 @@ impl Place {
         }
     }
 
+    /// For a linked worktree, the top of the one that holds the repository.
+    pub fn main_checkout(&self) -> Option<PathBuf> {
+        let git_folder = Location::around(Path::new(&self.root))?.git_folder;
+        let worktrees = git_folder.parent().filter(|folder| folder.ends_with(".git/worktrees"))?;
+        Some(worktrees.parent()?.parent()?.into())
+    }
+
     fn outside_git(folder: &Path) -> Self {
         Self { root: folder.to_string_lossy().into(), ..Self::default() }
     }

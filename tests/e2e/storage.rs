@@ -100,7 +100,7 @@ fn a_database_of_format_2_opens_whole() {
     let qq = sandbox();
     qq.write(DATABASE, include_bytes!("../fixtures/history-2.db"));
     assert_lists(&qq, include_str!("../fixtures/history-2.jsonl"));
-    // The index finds this one, and the usage counts a forgotten exchange beside the nine that were answered.
+    // The usage counts a forgotten exchange beside the nine that were answered.
     qq.qq(&["--history", "天気"]).run().says_only("--show 2");
     let days = qq.qq(&["--usage", "--json"]).run().json_lines();
     assert_eq!(days.iter().filter_map(|day| day["exchanges"].as_u64()).sum::<u64>(), 10);

@@ -1,8 +1,8 @@
 //! Reading a version of a file from git, unless it is binary.
 
 use crate::error::{Context, Error, Kind, Result};
+use crate::input::binary::{self, Binary, OPENING};
 use crate::text::{self, Reading};
-use crate::workspace::binary::{SAMPLE, is_binary};
 use crate::workspace::{Place, git::Running};
 use encoding_rs::UTF_8;
 use std::io::{BufRead, Read, Write};
@@ -92,7 +92,7 @@ fn request(git: &mut Running, id: &str) -> std::io::Result<Option<u64>> {
 }
 
 fn read_if_text(content: &mut impl Read, size: u64) -> std::io::Result<Blob> {
-    let mut bytes = vec![0; size.min(SAMPLE) as usize];
+    let mut bytes = vec![0; size.min(OPENING as u64) as usize];
     content.read_exact(&mut bytes)?;
     if is_binary(&bytes) {
         return Ok(Blob::Binary);
@@ -104,4 +104,14 @@ fn read_if_text(content: &mut impl Read, size: u64) -> std::io::Result<Blob> {
     bytes.resize(size as usize, 0);
     content.read_exact(&mut bytes[sampled..])?;
     Ok(Blob::Text(bytes))
+}
+
+/// A shell skips NULs, so no number of them may hide a script from a gate: what is left must be binary too.
+fn is_binary(opening: &[u8]) -> bool {
+    let rest: Vec<u8> = opening.iter().copied().filter(|byte| *byte != 0).collect();
+    match binary::check(opening) {
+        Ok(()) => false,
+        Err(Binary::Known(_)) => true,
+        Err(_) => rest.is_empty() || binary::check(&rest).is_err(),
+    }
 }

@@ -77,7 +77,7 @@ impl Diff {
     pub fn check_reach(self, place: &Place, reach: &Reach) -> Result<()> {
         let root = Path::new(&place.root);
         let Some(folder) = reach.folder() else { return Ok(()) };
-        if root.starts_with(folder) {
+        if place.worktree.is_none() {
             return Ok(());
         }
         let listings = match self {
@@ -89,11 +89,17 @@ impl Diff {
                 vec![changed_names(place, &["diff", &format!("{tip}...HEAD")])?, changed_names(place, &log)?]
             }
         };
-        let mut names = listings.iter().flat_map(|listing| listing.split(|byte| *byte == 0));
-        if names.all(|name| name.is_empty() || root.join(OsStr::from_bytes(name)).starts_with(folder)) {
-            return Ok(());
+        for name in listings.iter().flat_map(|listing| listing.split(|byte| *byte == 0)).filter(|name| !name.is_empty())
+        {
+            let path = root.join(OsStr::from_bytes(name));
+            if !path.starts_with(folder) {
+                return Err(Error::usage(format!("cannot read the diff: it has changes outside {}", folder.display())));
+            }
+            if reach.denies(&path) {
+                return Err(Error::usage("cannot read the diff: it changes a file that a Read deny rule names"));
+            }
         }
-        Err(Error::usage(format!("cannot read the diff: it has changes outside {}", folder.display())))
+        Ok(())
     }
 
     pub fn why_empty(self) -> &'static str {

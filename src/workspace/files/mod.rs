@@ -1,6 +1,7 @@
 //! Finding the files that `-f` means.
 
 mod expand;
+mod formats;
 mod pattern;
 mod search;
 mod walk;

@@ -100,6 +100,11 @@ impl Pattern {
         self.parts.is_empty()
     }
 
+    /// Whether its last part asks for files of this name, as `*.xlsx` does and a bare `*` does not.
+    pub fn asks_for(&self, name: &OsStr) -> bool {
+        matches!(self.parts.last(), Some(Part::Name { glob, .. }) if glob.glob().glob() != "*" && glob.is_match(name))
+    }
+
     /// For a path below the base.
     pub fn fit(&self, path: &Path) -> Fit {
         fit(&self.parts, &path.iter().collect::<Vec<_>>())

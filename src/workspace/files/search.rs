@@ -81,7 +81,7 @@ struct NearMiss {
 }
 
 /// Up to five paths below `root` that are like this one, best first.
-pub fn near_misses(path: &Path, root: &Path) -> Vec<String> {
+pub fn near_misses(path: &Path, root: &Path, reach: &Reach) -> Vec<String> {
     let wanted = path.strip_prefix(root).unwrap_or(path).to_string_lossy();
     let wanted_name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let pick = |entry: &DirEntry| {
@@ -91,7 +91,7 @@ pub fn near_misses(path: &Path, root: &Path) -> Vec<String> {
         let score = likeness + strsim::jaro(&wanted, &path) / 10.0;
         Some(NearMiss { path, score })
     };
-    let mut found = walk(root, is_visible, pick).found;
+    let mut found = walk(root, |path| is_visible(path) && reach.is_on_the_way(root, path), pick).found;
     found.sort_by(|a, b| b.score.total_cmp(&a.score).then_with(|| a.path.cmp(&b.path)));
     let here = found.into_iter().map(|miss| miss.path).filter(|path| !is_in_other_worktree(root, Path::new(path)));
     here.take(MAX_NEAR_MISSES).collect()
@@ -123,7 +123,7 @@ mod tests {
             folder.write(name, "");
         }
         folder.write(".gitignore", "out/");
-        let near = |path: &str| near_misses(Path::new(path), &folder.path(""));
+        let near = |path: &str| near_misses(Path::new(path), &folder.path(""), &Reach::Anywhere);
         assert_eq!(near("src/laoder.rs"), ["src/loader.rs", "lib/Loader.rs", "src/loader.py"]);
         assert!(near("src/other.rs").is_empty());
         folder.run("for n in 1 2 3 4 5 6; do touch main$n.rs; done");
