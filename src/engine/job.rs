@@ -9,6 +9,7 @@ use crate::prompt::message::Turn;
 use crate::prompt::recipes::{BuiltIn, Recipe};
 use crate::prompt::{Form, system};
 use crate::records::Format;
+use crate::secrets::Machine;
 use crate::workspace::{Reach, files::Choice};
 use std::path::PathBuf;
 
@@ -32,6 +33,8 @@ pub struct Job {
     /// The first line of every message.
     pub head: String,
     pub reach: Reach,
+    /// What a shell could run, open or expand here, which a gate must see.
+    pub machine: Machine,
     /// `None` for UTF-8, or whatever a byte-order mark names.
     pub encoding: Option<&'static encoding_rs::Encoding>,
     pub table_hints: crate::table::Hints,

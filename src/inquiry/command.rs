@@ -6,6 +6,9 @@ use crate::input::Stream;
 use crate::prompt::ran::{self, Output};
 use std::fs::File;
 
+/// The status of a command whose reader has had enough, as in `yes | head`.
+const CUT_SHORT: i32 = 128 + libc::SIGPIPE;
+
 /// What is known of a command.
 pub struct RanCommand {
     pub text: String,
@@ -25,7 +28,7 @@ impl RanCommand {
             Some(file) if file.metadata().is_ok_and(|metadata| metadata.len() == 0) => Output::Empty,
             Some(_) => Output::Follows,
         };
-        let has_failed = self.status != 0 || self.pipeline.iter().any(|status| *status != 0);
+        let has_failed = self.status != 0 || self.pipeline.iter().any(|status| ![0, CUT_SHORT].contains(status));
         let usual = (!job.has_question()).then(|| ran::usual_question(&job.form, has_failed).into());
         let circumstances = Some(ran::circumstances(&self.text, self.status, &self.pipeline, output));
         let job = Job { question: job.question.or(usual), circumstances, ..job };

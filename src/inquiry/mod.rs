@@ -16,6 +16,7 @@ use crate::prompt::labels::Labels;
 use crate::prompt::recipes::{self, Recipe};
 use crate::prompt::schema::Schema;
 use crate::prompt::{Form, system};
+use crate::secrets::Machine;
 use crate::workspace::Reach;
 use follow_up::{find_parent, take_over_profile};
 
@@ -123,6 +124,7 @@ impl Inquiry {
             records,
             parent,
             reach: self.reach,
+            machine: Machine::of(env),
             encoding: self.encoding,
             table_hints: self.table_hints,
             cache: self.cache,
