@@ -21,21 +21,31 @@ pub fn string(text: &str) -> String {
 
 /// Without white space between its parts, and with the control characters escaped that JSON allows raw.
 pub fn on_one_line(json: &str) -> String {
+    let bytes = json.as_bytes();
     let mut line = String::with_capacity(json.len());
-    let mut in_string = false;
-    let mut is_escaped = false;
-    for character in json.chars() {
-        match character {
-            ' ' | '\n' | '\r' | '\t' if !in_string => {}
-            '\x7f'..='\u{9f}' => drop(write!(line, "\\u{:04x}", character as u32)),
-            _ => line.push(character),
+    let (mut in_string, mut is_escaped) = (false, false);
+    let mut copied = 0;
+    for (at, &byte) in bytes.iter().enumerate() {
+        match byte {
+            b' ' | b'\n' | b'\r' | b'\t' if !in_string => {
+                if copied < at {
+                    line.push_str(&json[copied..at]);
+                }
+                copied = at + 1;
+            }
+            b'"' if !is_escaped => in_string = !in_string,
+            // DEL, and the first byte of the C1 controls.
+            0x7f | 0xc2 => {
+                if let Some(control) = json[at..].chars().next().filter(|character| character.is_control()) {
+                    let _ = write!(line, "{}\\u{:04x}", &json[copied..at], control as u32);
+                    copied = at + control.len_utf8();
+                }
+            }
+            _ => {}
         }
-        if character == '"' && !is_escaped {
-            in_string = !in_string;
-        }
-        is_escaped = character == '\\' && !is_escaped;
+        is_escaped = byte == b'\\' && !is_escaped;
     }
-    line
+    line + &json[copied..]
 }
 
 /// One object on one line, without its empty fields.

@@ -1,1 +1,129 @@
-//! `@qq sql`: one read-only query over the input.
+//! `@qq sql`: one read-only SQLite query over the question's tables and lines.
+//!
+//! The input can talk to the model, so a query is a stranger's text. `sandbox` keeps it from doing harm.
+
+mod functions;
+mod relation;
+mod results;
+mod sandbox;
+mod statistics;
+mod tokens;
+mod virtual_table;
+
+pub use tokens::statement_end;
+
+use crate::data::Tables;
+use crate::data::value::clip;
+use crate::error::Result;
+use crate::input::{Document, Kind};
+use crate::stop::Stop;
+use relation::Relation;
+use sandbox::Failure;
+use std::time::{Duration, Instant};
+
+pub const USAGE: &str = "@qq sql SELECT …; (SQLite on the tables t, t2… and on lines(file, n, text), the input's lines. \
+    Nested values are JSON: use ->> and json_each. Also REGEXP, regexp_extract(text, pattern, group), \
+    split(text, separator) as a JSON array, median, percentile(x, 0-100), stddev, corr)";
+
+/// A query with a division that took less than this is run again, to see whether a remainder was dropped.
+const QUICK: Duration = Duration::from_millis(300);
+
+/// The queries of one question.
+pub struct Session {
+    tables: Tables,
+    /// Ends the work that `warm_up` began.
+    ended: Stop,
+}
+
+impl Session {
+    /// `tables` are those of the `documents`.
+    pub fn new(documents: &[Document], tables: &Tables) -> Self {
+        debug_assert_eq!(documents.len(), tables.documents().len());
+        Self { tables: tables.clone(), ended: Stop::never() }
+    }
+
+    /// While the model thinks, finds the columns of JSON logs. Other tables had their survey for the first request.
+    pub fn warm_up(&self) {
+        let (tables, ended) = (self.tables.clone(), self.ended.clone());
+        let is_log = |tables: &Tables, document: usize| tables.documents()[document].kind == Kind::JsonLog;
+        if let Some(table) = tables.all().iter().find(|table| is_log(&tables, table.document)).cloned() {
+            std::thread::spawn(move || table.survey(&ended));
+        }
+    }
+
+    /// What the model is told, in at most `budget` bytes. A query that fails is no error of qq's.
+    pub fn run(&self, query: &str, budget: usize, stop: &Stop) -> Result<String> {
+        let relations = Relation::named_in(query, &self.tables, stop)?;
+        let started = Instant::now();
+        let answer = match sandbox::run(query, &relations, budget, stop)? {
+            Ok(answer) => answer,
+            Err(failure) => return Ok(fit(&self.explain(failure, &relations), budget)),
+        };
+        let mut notes: String = answer.notes.iter().map(|note| format!("Note on {note}\n")).collect();
+        let mut exact_rows = None;
+        if let Some(exact_query) = tokens::with_exact_division(query) {
+            let is_quick = started.elapsed() < QUICK;
+            match if is_quick { sandbox::run(&exact_query, &relations, budget, stop)?.ok() } else { None } {
+                Some(exact) => exact_rows = Some(exact.rows).filter(|exact| exact.differ_from(&answer.rows)),
+                None => notes += "Note: / between two integers drops the remainder.\n",
+            }
+        }
+        let notes = fit(&notes, budget / 3);
+        let room = budget - notes.len();
+        Ok(fit(
+            &match exact_rows {
+                None => answer.rows.show(room) + &notes,
+                Some(exact) => {
+                    let between = "That dropped the remainders of integer divisions. With exact division:\n";
+                    let half = room.saturating_sub(between.len()) / 2;
+                    answer.rows.show(half) + between + &exact.named_like(&answer.rows).show(half) + &notes
+                }
+            },
+            budget,
+        ))
+    }
+
+    fn explain(&self, failure: Failure, relations: &[Relation]) -> String {
+        let message = match failure {
+            Failure::TooSlow => {
+                return format!("Stopped: the query passed {} s. Make it simpler.\n", sandbox::TIME.as_secs());
+            }
+            Failure::TooLarge => {
+                return format!("Stopped: the query passed {} MiB. Make it simpler.\n", sandbox::MEMORY >> 20);
+            }
+            Failure::NotOneSelect => {
+                return "Refused: only one SELECT can be run. It can't write, attach or set anything.\n".into();
+            }
+            Failure::Other(message) => message,
+        };
+        let advice = if message.starts_with("no such column") {
+            relations.iter().map(|relation| format!("{}\n", relation.signature())).collect()
+        } else if message.starts_with("no such table") {
+            match self.tables.all() {
+                [] => "There is only lines(file, n, text).\n".into(),
+                [_] => "There are t and lines.\n".into(),
+                [.., last] => format!("There are t, t2 and so on to {}, and lines.\n", last.name),
+            }
+        } else if message.starts_with("integer overflow") {
+            "total() adds as reals.\n".into()
+        } else {
+            String::new()
+        };
+        format!("Error: {}\n{advice}", clip(&crate::text::flatten(&message), 300))
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        self.ended.cancel();
+    }
+}
+
+fn fit(text: &str, budget: usize) -> String {
+    const MARK: &str = "…\n";
+    match budget.checked_sub(MARK.len()) {
+        _ if text.len() <= budget => text.into(),
+        Some(room) => [&text[..text.floor_char_boundary(room)], MARK].concat(),
+        None => String::new(),
+    }
+}

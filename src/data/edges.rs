@@ -1,0 +1,102 @@
+//! Rows at the top and bottom of a table that are not data: units under the header, totals and footnotes.
+
+use super::cells::Cells;
+use super::number::{self, Mark};
+use super::sums::Sums;
+use super::value::quoted;
+
+const TOTAL_LABELS: [&str; 12] = [
+    "total",
+    "totals",
+    "grand total",
+    "subtotal",
+    "sub-total",
+    "sum",
+    "summe",
+    "gesamt",
+    "totale",
+    "totaal",
+    "合計",
+    "合计",
+];
+/// Under fewer rows, an unlabelled row may equal their sum by chance, as `3` does under `0`, `1` and `2`.
+const ROWS_AGAINST_CHANCE: u64 = 10;
+
+/// A row that is kept aside until the others have shown what data looks like.
+#[derive(Clone)]
+pub struct Held {
+    pub cells: Vec<String>,
+    pub offset: u64,
+    pub is_short: bool,
+    pub follows_gap: bool,
+}
+
+impl Held {
+    fn filled(&self) -> impl Iterator<Item = &String> {
+        self.cells.iter().filter(|cell| !cell.is_empty())
+    }
+
+    pub fn quoted(&self) -> String {
+        quoted(&self.filled().map(String::as_str).collect::<Vec<_>>().join(", "))
+    }
+
+    fn has_number(&self) -> bool {
+        self.filled().any(|cell| number::read(cell).is_some())
+    }
+
+    fn has_total_label(&self) -> bool {
+        let starts_with_label = |cell: &str| cell.split([' ', '(']).next().is_some_and(is_total_label);
+        self.filled().any(|cell| is_total_label(cell) || starts_with_label(cell))
+    }
+
+    /// Whether it leaves empty a cell that every other row fills.
+    fn has_odd_gap(&self, columns: &[Cells]) -> bool {
+        self.cells.iter().zip(columns).any(|(cell, column)| cell.is_empty() && column.is_never_empty())
+    }
+
+    /// Words over columns of numbers, and no more than that: `,kg,m`.
+    pub fn is_units(&self, columns: &[Cells], mark: Mark) -> bool {
+        let over_numbers = self.cells.iter().zip(columns).filter(|(_, column)| column.sums(mark).is_some());
+        let words = over_numbers.filter(|(cell, _)| !number::is_missing(cell)).count();
+        let are_all_words = words == self.filled().count();
+        words > 0 && !self.has_number() && are_all_words && (words > 1 || self.has_odd_gap(columns))
+    }
+
+    /// One remark under a table of several columns, such as `Source: census`.
+    pub fn could_be_footnote(&self) -> bool {
+        self.cells.len() > 1 && self.filled().count() == 1 && !self.cells[0].is_empty() && !self.has_number()
+    }
+
+    /// Whether it holds the sums of the columns.
+    pub fn is_total(&self, columns: &[Cells], usual: Mark) -> bool {
+        let (mut sums_seen, mut others_seen, mut rows) = (0, 0, 0);
+        for (cell, column) in self.cells.iter().zip(columns) {
+            let Some((sums, mark)) = column.sums(usual) else { continue };
+            let Some(value) = number::read(cell).and_then(|readings| readings.under(mark)) else { continue };
+            let (low, high) = sums.range().map_or((0.0, 0.0), |(low, high)| (low.as_f64(), high.as_f64()));
+            let stands_out = !(low..=high).contains(&value.as_f64());
+            if !is_sum_of(&sums, value.as_f64(), cell, mark) {
+                others_seen += 1;
+            } else if stands_out || self.has_total_label() {
+                sums_seen += 1;
+                rows = rows.max(sums.count);
+            }
+        }
+        let is_no_chance = rows >= ROWS_AGAINST_CHANCE || (rows > 1 && self.has_odd_gap(columns));
+        sums_seen > 0 && (self.has_total_label() || (sums_seen > others_seen && is_no_chance))
+    }
+}
+
+#[inline]
+pub fn is_total_label(cell: &str) -> bool {
+    let cell = cell.trim_end_matches(':');
+    TOTAL_LABELS.iter().any(|label| label.eq_ignore_ascii_case(cell))
+}
+
+/// A spreadsheet adds before it rounds, so its total is a little off that of the figures it shows.
+fn is_sum_of(sums: &Sums, value: f64, cell: &str, mark: Mark) -> bool {
+    let fraction = cell.rsplit_once(if mark == Mark::Point { '.' } else { ',' }).map_or("", |(_, fraction)| fraction);
+    let last_digit = 0.1_f64.powi(fraction.bytes().take_while(u8::is_ascii_digit).count() as i32);
+    let rounding = (last_digit * (sums.count as f64).sqrt()).min(value.abs() / 1000.0);
+    (value - sums.sum()).abs() <= rounding.max(value.abs() * 1e-9)
+}
