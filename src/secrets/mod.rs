@@ -33,6 +33,9 @@ mod urls;
 mod values;
 mod vault;
 
+#[cfg(test)]
+mod tests;
+
 pub use cuts::{end_outside_secrets, start_outside_secrets};
 pub use finding::Finding;
 pub use hider::{Hider, Purpose, mask};
