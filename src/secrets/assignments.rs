@@ -2,6 +2,7 @@
 
 use super::context::{Quotes, ahead, behind, is_at_line_end, lead, offset, run, skip_blanks, starts_word};
 use super::literal::Literal;
+use super::names::Meaning;
 use super::ties::{Name, Tie, starts_with_quote};
 use super::values::{self, Closer, Value};
 use super::{Finding, commands};
@@ -20,39 +21,40 @@ pub fn name_end(text: &str, at: usize) -> usize {
     at + run(&text[at..], is_name_byte)
 }
 
-/// A name, and the value that is tied to it.
-pub struct Assignment<'a> {
-    pub name: Name<'a>,
-    tie: Tie,
-    /// Where the value starts.
-    pub at: usize,
-}
-
-/// The assignment whose name ends at this byte.
-pub fn read(text: &str, end: usize) -> Option<Assignment<'_>> {
+/// The name that ends at this byte, if anything could be tied to it.
+pub fn read_name(text: &str, end: usize) -> Option<Name<'_>> {
     let rest = &text[end..];
-    if !rest.starts_with(['=', ':', ' ', '\t', '"', '\'', '\\', '>', '(', '\n', '␍', '\r', '&', '*']) {
+    if !rest.starts_with(['=', ':', ' ', '\t', '"', '\'', '\\', '>', '(', '\n', '␍', '\r', '&', '*', ',', '|', '<']) {
         return None;
     }
     let start = name_start(text, end);
     let name = Name { spelling: &text[start..end], lead: lead(text, start), rest };
     // A URL's user is no name.
-    if name.lead.ends_with("://") {
-        return None;
-    }
-    let (tie, value) = name.tie()?;
-    Some(Assignment { name, tie, at: offset(text, value) })
+    (!name.lead.ends_with("://")).then_some(name)
 }
 
-pub fn find(text: &str, assignment: &Assignment, quotes: &mut Quotes) -> Vec<Finding> {
-    let &Assignment { ref name, tie, at } = assignment;
+/// The secrets in the value that starts at this byte.
+pub fn find(text: &str, name: &Name, tie: Tie, at: usize, quotes: &mut Quotes) -> Vec<Finding> {
     if name.ends_with("authorization") {
         return commands::find_authorization(text, at).into_iter().collect();
     }
     if name.ends_with("cookie") {
         return commands::find_cookies(text, at);
     }
-    find_value(text, name, tie, at, quotes).into_iter().collect()
+    if tie == Tie::Adjacent && !could_be_made_up(ahead(text, at)) {
+        return Vec::new();
+    }
+    let Some(meaning) = name.meaning() else { return Vec::new() };
+    let is_in_string = quotes.is_open_at(text, at);
+    let starts = [Some(at), after_arrow(text, at, is_in_string)].into_iter().flatten();
+    starts.filter_map(|at| find_value(text, name, meaning, tie, at, is_in_string)).collect()
+}
+
+/// The new value in a plan's `"old" -> "new"`, whose old one starts at this byte.
+fn after_arrow(text: &str, at: usize, is_in_string: bool) -> Option<usize> {
+    let end = values::quoted(ahead(text, at), 0, is_in_string).map(|(_, end)| end);
+    let old_end = end.or_else(|| ["null", "(sensitive value)"].iter().find(|old| text[at..].starts_with(**old)).map(|old| old.len()))?;
+    [" -> ", " => "].iter().find_map(|arrow| text[at + old_end..].strip_prefix(arrow)).map(|new| offset(text, new))
 }
 
 fn name_start(text: &str, end: usize) -> usize {
@@ -63,16 +65,13 @@ fn name_start(text: &str, end: usize) -> usize {
     (start + 1..end.min(start + 8)).find(is_after_code).unwrap_or(start)
 }
 
-fn find_value(text: &str, name: &Name, tie: Tie, at: usize, quotes: &mut Quotes) -> Option<Finding> {
-    if tie == Tie::Adjacent && !could_be_random(ahead(text, at)) {
-        return None;
-    }
-    let meaning = name.meaning()?;
-    let mut value = read_value(text, name, tie, at, quotes.is_open_at(text, at))?;
-    if meaning.kind == "password" && name.rest.starts_with(": ") && name.starts_line() {
+pub fn find_value(text: &str, name: &Name, meaning: Meaning, tie: Tie, at: usize, is_in_string: bool) -> Option<Finding> {
+    let mut value = read_value(text, name, tie, at, is_in_string)?;
+    let starts_line = name.starts_line() || name.is_label();
+    if meaning.kind == "password" && (name.rest.starts_with(": ") && starts_line || tie == Tie::Field) {
         value.range.end = value.range.end.max(at + values::passphrase_length(ahead(text, at)));
     }
-    let is_alone = name.starts_line() && ends_line(&text[value.range.end..]);
+    let is_alone = starts_line && ends_line(&text[value.range.end..]);
     if value.is_bare() {
         let is_whole_line = is_alone && (tie == Tie::Setting || text[..value.range.end].ends_with('.'));
         value.range = without_punctuation(text, value.range, is_whole_line);
@@ -86,17 +85,18 @@ fn find_value(text: &str, name: &Name, tie: Tie, at: usize, quotes: &mut Quotes)
 fn read_value(text: &str, name: &Name, tie: Tie, at: usize, is_in_string: bool) -> Option<Value> {
     let is_variable = name.starts_variable_line() && !is_in_string && !starts_with_quote(&text[at..]);
     match tie {
-        Tie::Element if text[..at].ends_with("[CDATA[") => Value::new(text, at, Closer::Mark("]]>")),
-        Tie::Element => Value::new(text, at, Closer::Mark("</")),
+        Tie::Element if text[..at].ends_with("[CDATA[") => Value::new(text, at, Closer::Mark { quote: "]]>", is_in_string }),
+        Tie::Element => Value::new(text, at, Closer::Mark { quote: "</", is_in_string }),
+        Tie::Field if name.lead.ends_with("${") => Value::new(text, at, Closer::Mark { quote: "}", is_in_string }),
         Tie::Setting if is_variable => Value::new(text, at, Closer::Blank),
         _ => values::read(text, at, is_in_string),
     }
 }
 
 /// A cheap test, since most words after a name are prose.
-fn could_be_random(value: &str) -> bool {
-    let word = &value[..run(value, |byte| byte.is_ascii_alphanumeric() || b"+/-".contains(&byte))];
-    word.len() >= 16 && word.contains(char::is_numeric)
+fn could_be_made_up(value: &str) -> bool {
+    let word = &value[..run(value, |byte| byte.is_ascii_alphanumeric() || b"+/-!#$%&*".contains(&byte))];
+    word.len() >= 8 && word.contains(char::is_numeric)
 }
 
 fn ends_line(rest: &str) -> bool {

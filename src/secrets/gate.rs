@@ -4,6 +4,7 @@
 //! it names something that a shell could run, open or expand, on this machine or in the input.
 
 use super::context::{ahead, behind, is_space_or_control, run};
+use super::encoded;
 use super::finding::Finding;
 use super::machine::Machine;
 use super::names::is_one_of;
@@ -92,6 +93,9 @@ impl Gate {
     /// As much of a secret as may be hidden.
     pub fn pieces(&self, text: &str, secret: &Finding) -> Vec<Finding> {
         let mut pieces = Vec::new();
+        if secret.kind == encoded::KIND && self.is_encoded_script(&text[secret.range.clone()]) {
+            return Vec::new();
+        }
         let mut follows_name = false;
         for word in runs(text, secret.range.clone(), is_in_word) {
             // What a program does depends on its options.
@@ -103,6 +107,12 @@ impl Gate {
             }
         }
         secret.split(pieces).collect()
+    }
+
+    /// A script may be piped through `base64 -d` into a shell.
+    fn is_encoded_script(&self, base64: &str) -> bool {
+        let is_command = |command: &str| command.split_whitespace().next().is_some_and(|word| self.names_something(word));
+        encoded::decode(base64).is_some_and(|script| script.split(['\n', ';', '|', '&', '(', '`']).any(is_command))
     }
 
     /// For a piece of a word that names nothing as a whole.

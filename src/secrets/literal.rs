@@ -1,6 +1,7 @@
 //! Whether what is given to a secret's name is a secret, or code, or wording.
 
 use super::context::strip_prefix_in_any_case;
+use super::encoded;
 use super::names::{self, Meaning, is_in_capitals, is_one_of};
 use super::ties::{Name, Tie};
 use super::values::{self, Evidence};
@@ -24,9 +25,12 @@ impl<'a> Literal<'a> {
 
     pub fn is_secret(&self, name: &Name, meaning: Meaning) -> bool {
         let value = self.text;
+        if meaning.kind == "credentials" && encoded::is_login(value) {
+            return true;
+        }
         let evidence = values::evidence(value);
         let min_length = if self.tie == Tie::Setting { 3 } else { 4 };
-        if value.len() < min_length || evidence < self.needed_by_tie(name) || !self.suits(name, meaning, evidence) {
+        if value.len() < min_length || evidence < self.needed_by_tie(name, meaning) || !self.suits(name, meaning, evidence) {
             return false;
         }
         if values::is_stand_in(value) || values::is_location(value) || value.starts_with(' ') {
@@ -44,7 +48,7 @@ impl<'a> Literal<'a> {
     /// Almost anything does, but `API_KEY=process.env.API_KEY` is code without its spaces.
     fn fits_setting(&self, meaning: Meaning) -> bool {
         let value = self.text;
-        let is_description = value.contains(' ') && values::is_label(value);
+        let is_description = value.contains(' ') && values::is_label(value) || names::says_password(value);
         let is_lookup = value.starts_with(char::is_lowercase)
             && values::is_code(value)
             && (values::mentions_secret(value) || value.ends_with("()") || value.ends_with(['(', '[']));
@@ -52,13 +56,14 @@ impl<'a> Literal<'a> {
         !(is_description || is_count || is_lookup && self.is_bare && value.contains(['.', '(', '[']))
     }
 
-    fn needed_by_tie(&self, name: &Name) -> Evidence {
+    fn needed_by_tie(&self, name: &Name, meaning: Meaning) -> Evidence {
         match self.tie {
+            Tie::Adjacent if meaning.kind == "password" && values::is_made_up(self.text) => Evidence::Mixed,
             Tie::Adjacent => Evidence::Random,
             Tie::Loose => Evidence::Mixed,
             Tie::Pair if self.is_bare && self.is_statement(name) => Evidence::Random,
             Tie::Pair if self.is_bare && !self.is_config_line(name) => Evidence::Mixed,
-            Tie::Pair | Tie::Setting | Tie::Element => Evidence::Plain,
+            Tie::Pair | Tie::Setting | Tie::Element | Tie::Field => Evidence::Plain,
         }
     }
 
@@ -124,7 +129,7 @@ impl<'a> Literal<'a> {
     /// On a line of its own, a made-up password may hold any punctuation, so it must also end as code does.
     fn is_code(&self, name: &Name, evidence: Evidence) -> bool {
         let value = self.text;
-        let may_be_password = (self.tie == Tie::Loose || self.is_config_line(name)) && evidence >= Evidence::Mixed;
+        let may_be_password = (matches!(self.tie, Tie::Loose | Tie::Field) || self.is_config_line(name)) && evidence >= Evidence::Mixed;
         let ends_as_code = value.ends_with([')', ']', '>', '(', '[', '{', '?']) && evidence < Evidence::Random;
         let is_made_up = values::is_jumbled(value)
             || value.contains(char::is_numeric) && !ends_as_code && !values::mentions_secret(value);
@@ -137,8 +142,12 @@ impl<'a> Literal<'a> {
         let name_words = names::words(name.spelling);
         let may_be_phrase = meaning.kind != "secret" || name_words.len() == 1 || is_in_capitals(name.spelling);
         let is_title = value.split(' ').all(|word| !word.starts_with(char::is_lowercase));
-        let is_sentence =
-            value.starts_with(char::is_uppercase) && !is_title || value.ends_with(['.', ' ']) || !may_be_phrase;
+        let is_passphrase = meaning.kind == "password"
+            && names::is_plain_password(name.spelling)
+            && value.split(' ').count() >= 3
+            && value.chars().all(|next| next.is_ascii_alphanumeric() || " -!".contains(next))
+            && !values::is_prose(value);
+        let is_sentence = value.starts_with(char::is_uppercase) && !is_title && !is_passphrase || value.ends_with(['.', ' ']) || !may_be_phrase;
         let is_short = value.len() < 6 && meaning.kind != "password";
         let is_words = value.chars().all(|next| next.is_ascii_alphabetic() || "_- ".contains(next));
         let repeats_name = is_words && name_words.concat().contains(&names::words(value).concat());
@@ -146,7 +155,7 @@ impl<'a> Literal<'a> {
             ["my", "super", "top", "very"].iter().any(|start| strip_prefix_in_any_case(value, start).is_some());
         let is_joined = value.contains([' ', '_', '.']) || value.contains(char::is_uppercase);
         let is_label = is_joined && !is_made_up && values::is_label(value);
-        value.contains(' ') && is_sentence || is_short || repeats_name || is_label
+        value.contains(' ') && is_sentence || is_short || repeats_name || is_label || names::says_password(value)
     }
 }
 

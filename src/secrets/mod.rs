@@ -6,16 +6,23 @@
 //! longer than the rest of a question.
 
 mod assignments;
+mod brackets;
+mod claim;
 mod codes;
+mod columns;
 mod commands;
+mod construct;
 mod context;
 mod cuts;
+mod encoded;
 mod finding;
 mod formats;
 mod gate;
 mod hider;
+mod indented;
 mod known;
-mod lists;
+mod kubernetes;
+mod lines;
 mod literal;
 mod machine;
 mod names;
@@ -26,12 +33,17 @@ mod quoting;
 mod restore;
 mod scan;
 mod scanner;
+mod sentences;
 mod shell_quoting;
+mod siblings;
+mod sql;
 mod tables;
 mod ties;
+mod triggers;
 mod urls;
 mod values;
 mod vault;
+mod whole_table;
 
 #[cfg(test)]
 mod tests;

@@ -38,6 +38,18 @@ const ABOUT: &str = "file path dir url uri endpoint name names id ids arn ref ty
     helper provider class hash sha digest fingerprint checksum oid usage chars index range list map public pub \
     encoding scheme source store location identifier info const with";
 
+/// Under a secret's name, these keys hold something about it too.
+const DESCRIPTIVE: &str = "description title summary example placeholder help text comment user username login email \
+    owner host hostname server database namespace region account tenant project role issuer audience scope scopes \
+    resolved integrity commit created updated date expire dependencies engines";
+
+/// A value that has one of these is wording: a label, a prompt or a translation.
+const WORDS_FOR_PASSWORD: &str = "passwort|kennwort|mot de passe|contraseña|contrasenya|contrasinal|clave|senha|\
+    palavra-passe|palavra passe|parola|parolă|parool|parole|wachtwoord|wagwoord|lösenord|losenord|passord|adgangskode|\
+    kodeord|lykilorð|salasana|hasło|haslo|hasła|heslo|geslo|lozinka|zaporka|jelszó|slaptažodis|şifre|pasahitza|cyfrinair|\
+    pasfhocal|pasvorto|fjalëkalim|kata sandi|kata laluan|mật khẩu|nenosiri|пароль|пароля|парола|лозинка|κωδικός|\
+    συνθηματικό|סיסמה|ססמה|كلمة المرور|كلمة السر|رمز عبور|گذرواژه|पासवर्ड|পাসওয়ার্ড|கடவுச்சொல்|รหัสผ่าน|密码|密碼|口令|パスワード|비밀번호|암호";
+
 /// After the secret's word, these change nothing.
 const NEUTRAL: &str = "value val base data string str plain raw b hex prod production dev development staging test \
     live local old new current default admin root confirmation confirm";
@@ -55,10 +67,35 @@ const SECRET_TOKENS: &str = "api access auth refresh bearer secret private perso
     admin service deploy registry github gh gitlab npm slack vault jwt";
 
 const PASSWORD_OWNERS: &str = "db database user admin root smtp mail email ftp ssh redis mysql pg postgres mongo ldap \
-    proxy auth default store key keystore require";
+    proxy auth default store key keystore require wifi master my your";
 
 pub fn is_one_of(word: &str, list: &str) -> bool {
     list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
+}
+
+pub fn has_stem(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    STEMS.iter().any(|stem| name.contains(stem))
+}
+
+pub fn is_neutral(word: &str) -> bool {
+    is_one_of(word, NEUTRAL)
+}
+
+pub fn describes(word: &str) -> bool {
+    is_one_of(word, ABOUT) || is_one_of(word, DESCRIPTIVE)
+}
+
+/// The word alone, or with others, as in `Kennwort bestätigen`. With a digit it is a bad password.
+pub fn says_password(value: &str) -> bool {
+    let value = value.to_lowercase();
+    let is_label = |word: &str| value.trim_end_matches([':', '：', '*', ' ']) == word || value.contains(word) && (value.contains(' ') || !word.is_ascii());
+    !value.contains(char::is_numeric) && WORDS_FOR_PASSWORD.split('|').any(is_label)
+}
+
+/// Whether each word before the last says whose password it is, as none does in `reset_password`.
+pub fn is_plain_password(name: &str) -> bool {
+    words(name).iter().rev().skip(1).all(|word| is_one_of(word, PASSWORD_OWNERS))
 }
 
 /// The words of `DB_PASSWORD`, `db-password` or `dbPassword`, in lower case and without digits.

@@ -4,73 +4,90 @@
 //! marks, a log's timestamps, YAML's indentation, a string's quotes, or a command that doesn't belong there.
 
 use super::context::{after_line_end, is_at_line_end, lead, offset, run, skip_blanks};
-use super::{Finding, placeholder};
+use super::construct::Construct;
+use super::encoded::is_base64;
+use super::finding::Finding;
+use super::placeholder;
+use super::values::is_random;
 use std::ops::Range;
 
 pub const KIND: &str = "private-key";
 
 /// Text that is not the key's may be this long between two of its lines. An encrypted key has headers.
 const MAX_GAP: usize = 400;
+/// In a log that others write to as well, it may be this long before a line that can only be a key's.
+const MAX_INTERRUPTION: usize = 32 << 10;
 /// How far a key reaches back from an END line that has no BEGIN line.
 const MAX_KEY: usize = 16 << 10;
 const MIN_FULL_LINE: usize = 32;
 /// PEM, OpenSSH and MIME.
 const LINE_WIDTHS: [usize; 3] = [64, 70, 76];
 
-/// What was found from one BEGIN or END line.
-pub struct Block {
-    pub lines: Vec<Finding>,
-    pub end: usize,
+/// What a line says that has a key's name.
+pub enum Marker {
+    /// A key starts at this byte.
+    Begin(Body, usize),
+    End,
 }
 
-/// The block whose marker goes on at this byte. Nothing before `unread` is looked at again.
-pub fn find(text: &str, at: usize, unread: usize) -> Option<Block> {
+/// Reads a key from line to line.
+#[derive(Clone, Default)]
+pub struct Body {
+    /// OpenVPN's has no capitals.
+    is_hex: bool,
+    has_line: bool,
+    follows_full_line: bool,
+    /// How many bytes ago its last line ended.
+    gap: usize,
+}
+
+/// The marker that goes on at this byte.
+pub fn marker(text: &str, at: usize) -> Option<Marker> {
     let rest = &text[at..];
     if let Some(count) = rest.strip_prefix("Private-Lines: ") {
-        return Some(read_body(text, offset(text, count) + run(count, |byte| byte.is_ascii_digit())));
+        return Some(Marker::Begin(Body::default(), offset(text, count) + run(count, |byte| byte.is_ascii_digit())));
     }
-    let rest = rest.strip_prefix("PRIVATE KEY")?;
-    let rest = rest.strip_prefix(" BLOCK").unwrap_or(rest).trim_start_matches(' ').strip_prefix("----")?;
-    let marker_end = offset(text, rest.strip_prefix('-').unwrap_or(rest));
+    let names = ["PRIVATE KEY BLOCK", "PRIVATE KEY", "OpenVPN Static key V1", "OpenVPN tls-crypt-v2 client key"];
+    let (name, rest) = names.into_iter().find_map(|name| Some((name, rest.strip_prefix(name)?)))?;
+    let rest = rest.trim_start_matches(' ').strip_prefix("----")?;
     let label = lead(text, at).rsplit('-').next()?.trim_start();
     if label.starts_with("BEGIN ") {
-        return Some(read_body(text, marker_end));
+        let body = Body { is_hex: name.contains("Static"), ..Body::default() };
+        return Some(Marker::Begin(body, offset(text, rest.strip_prefix('-').unwrap_or(rest))));
     }
-    if !label.starts_with("END ") {
-        return None;
-    }
-    let start = text.ceil_char_boundary(unread.max(at.saturating_sub(MAX_KEY)));
-    Some(Block { lines: read_tail(&text[..at], start), end: marker_end })
+    label.starts_with("END ").then_some(Marker::End)
 }
 
-fn read_body(text: &str, start: usize) -> Block {
-    let mut lines = Vec::new();
-    let mut end = start;
-    let mut follows_full_line = false;
-    let mut at = start;
-    while let Some(word) = next_word(text, at, end + MAX_GAP) {
-        at = word.end;
+impl Construct for Body {
+    fn read_on(&mut self, text: &str, at: usize, found: &mut Vec<Finding>) -> Option<usize> {
+        let word = next_word(text, at, at + MAX_INTERRUPTION.checked_sub(self.gap)?)?;
         let spelling = &text[word.clone()];
-        if matches!(spelling, "END" | "BEGIN") && text[..word.start].trim_end().ends_with('-') {
-            return Block { lines: as_one_key(lines), end };
+        let is_marker = matches!(spelling, "END" | "BEGIN") && text[..word.start].trim_end().ends_with('-');
+        if is_marker || text[word.start..].starts_with("Private-MAC") {
+            return None;
         }
-        // After a comma stands an encrypted key's salt.
-        let is_full = is_full_line(spelling) && !text[..word.start].ends_with("CBC,");
-        if spelling.starts_with('[') {
-            end = word.end;
-        } else if is_full || is_short_line(text, end, &word, follows_full_line) {
-            end = word.end;
-            follows_full_line = is_full;
-            lines.push(word);
+        let gap = self.gap + word.start - at;
+        let is_full = match self.is_hex {
+            true => spelling.len() == MIN_FULL_LINE && spelling.bytes().all(|byte| byte.is_ascii_hexdigit()),
+            false if gap > MAX_GAP => LINE_WIDTHS.contains(&spelling.len()) && is_full_line(spelling) && is_random(spelling),
+            // After a comma stands an encrypted key's salt.
+            false => is_full_line(spelling) && !text[..word.start].ends_with("CBC,"),
+        };
+        let last_end = text.ceil_char_boundary(word.start.saturating_sub(gap));
+        if is_full || !self.is_hex && gap <= MAX_GAP && is_short_line(text, last_end, &word, self.follows_full_line) {
+            found.push(Finding { continues: self.has_line, ..Finding::new(word.clone(), KIND) });
+            *self = Self { has_line: true, follows_full_line: is_full, gap: 0, ..*self };
+        } else {
+            self.gap = if spelling.starts_with('[') { 0 } else { gap + word.len() };
         }
+        Some(word.end)
     }
-    Block { lines: as_one_key(lines), end }
 }
 
-/// The lines that lead up to the end of the text, which is inside an END line.
-fn read_tail(text: &str, start: usize) -> Vec<Finding> {
+/// The lines that lead up to the end of the text, which is inside an END line. None starts before `unread`.
+pub fn read_tail(text: &str, unread: usize) -> Vec<Finding> {
     let mut lines: Vec<Range<usize>> = Vec::new();
-    let mut at = start;
+    let mut at = text.ceil_char_boundary(unread.max(text.len().saturating_sub(MAX_KEY)));
     while let Some(word) = next_word(text, at, text.len()) {
         at = word.end;
         let spelling = &text[word.clone()];
@@ -97,10 +114,6 @@ fn read_tail(text: &str, start: usize) -> Vec<Finding> {
 
 fn as_one_key(lines: Vec<Range<usize>>) -> Vec<Finding> {
     Finding::new(0..0, KIND).split(lines).collect()
-}
-
-fn is_base64(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/')
 }
 
 fn is_between_lines(character: char) -> bool {
@@ -146,6 +159,12 @@ fn is_short_line(text: &str, previous_end: usize, word: &Range<usize>, follows_f
     let gap = text[previous_end..word.start].replace("\\r", "").replace("\\n", "\n");
     let after = &text[word.end..];
     let meets_end_line = skip_blanks(after).starts_with("-----END");
+    // Only a key's last line has padding, and some tools wrap their lines early.
+    let spelling = &text[word.clone()];
+    let is_padded = spelling.ends_with('=') && spelling.len().is_multiple_of(4) && !after.starts_with(|next: char| next.is_alphanumeric());
+    if follows_full_line && is_padded && gap.contains('\n') || is_random(spelling) && spelling.contains(char::is_uppercase) && is_at_line_end(after) {
+        return true;
+    }
     let ends_line = is_at_line_end(after) || after.strip_prefix(['"', '\'']).is_some_and(ends_string);
     if gap.chars().all(is_between_lines) && !gap.contains('"') {
         return ends_line || meets_end_line;

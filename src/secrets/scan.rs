@@ -1,54 +1,24 @@
-//! One pass over a text, which asks each rule only where it may apply.
+//! One pass over a text, which asks each rule only where it may apply, and can be taken up again.
 
-use super::assignments::Assignment;
-use super::context::{Quotes, WINDOW, strip_prefix_in_any_case};
-use super::placeholder::Frame;
+use super::brackets::Brackets;
+use super::claim::Claim;
+use super::construct::Slot;
+use super::context::{Quotes, WINDOW, behind, lead, offset, skip_blanks, strip_prefix_in_any_case};
+use super::finding::Finding;
+use super::indented::Indented;
+use super::lines::Margin;
+use super::placeholder::{self, Frame};
+use super::private_keys::{self, Body};
 use super::quoting::Written;
+use super::siblings::Marker;
+use super::sql::Statements;
 use super::tables::Tables;
-use super::{Finding, assignments, commands, formats, lists, names, phrases, placeholder, private_keys, urls};
+use super::ties::{Name, Tie};
+use super::whole_table::WholeTable;
+use super::{assignments, commands, encoded, formats, kubernetes, names, phrases, sentences, triggers, urls, values};
 
-const FORMAT: u8 = 1;
-const NAME: u8 = 2;
-const COMMAND: u8 = 4;
-const MARK: u8 = 8;
-const KEY_BLOCK: u8 = 16;
-
-const TABLE_BITS: u32 = 14;
-
-/// For the hash of any three bytes, the rules that may start with them. The compiler builds it.
-static TRIGGERS: [u8; 1 << TABLE_BITS] = triggers();
-
-/// Ignores case.
-const fn slot(bytes: &[u8]) -> usize {
-    let three = u32::from_le_bytes([bytes[0], bytes[1], bytes[2], 0]) | 0x20_2020;
-    (three.wrapping_mul(0x9e37_79b1) >> (32 - TABLE_BITS)) as usize
-}
-
-const fn triggers() -> [u8; 1 << TABLE_BITS] {
-    let mut table = [0; 1 << TABLE_BITS];
-    let mut index = 0;
-    while index < formats::FORMATS.len() {
-        add(&mut table, &[formats::FORMATS[index].prefix], FORMAT);
-        index += 1;
-    }
-    index = 0;
-    while index < commands::OPTIONS.len() {
-        add(&mut table, &[commands::OPTIONS[index].program], COMMAND);
-        index += 1;
-    }
-    add(&mut table, &names::STEMS, NAME);
-    add(&mut table, &["://", ":\\/", "@tcp", ":AA", "bearer"], MARK);
-    add(&mut table, &["private"], KEY_BLOCK);
-    table
-}
-
-const fn add(table: &mut [u8], starts: &[&str], rule: u8) {
-    let mut index = 0;
-    while index < starts.len() {
-        table[slot(starts[index].as_bytes())] |= rule;
-        index += 1;
-    }
-}
+/// How far above a line the heading of psql's record is looked for.
+const MAX_RECORD: usize = 8 << 10;
 
 /// How far a scan has come. All places are in the text that it is given, whose start may be forgotten.
 #[derive(Clone, Default)]
@@ -58,128 +28,249 @@ pub struct Scan {
     next: usize,
     /// Where the last name ended, so that one with two stems is read once.
     name_end: usize,
-    key_end: usize,
-    list_end: usize,
+    base64_end: usize,
+    /// Where a `kind` last said `Secret`.
+    secret_kind: Option<usize>,
+    key: Slot<Body>,
+    brackets: Slot<Brackets>,
+    indented: Slot<Indented>,
     tables: Tables,
-    findings: Vec<Finding>,
+    statements: Statements,
+    whole_table: Option<WholeTable>,
+    found: Vec<Finding>,
 }
 
 impl Scan {
+    pub fn in_table(separator: u8) -> Self {
+        Self { whole_table: Some(WholeTable::new(separator)), ..Self::default() }
+    }
+
+    pub fn whole(text: &str) -> Vec<Finding> {
+        Self::default().advance(text, text.len())
+    }
+
     /// What the rules find that start before `until`. The findings may overlap, and are in no order.
     pub fn advance(&mut self, text: &str, until: usize) -> Vec<Finding> {
         let mut quotes = self.quotes.clone();
         let bytes = &text.as_bytes()[..text.len().min(until + 2)];
-        let find = |rest: &[u8]| rest.windows(3).position(|three| TRIGGERS[slot(three)] != 0);
-        while let Some(skipped) = bytes.get(self.next..).and_then(find) {
+        while let Some((skipped, rules)) = bytes.get(self.next..).and_then(triggers::find) {
             let at = self.next + skipped;
             self.next = at + 1;
             if bytes[at].is_ascii() {
-                self.ask_rules(text, at, TRIGGERS[slot(&bytes[at..])]);
+                self.ask_rules(text, at, rules);
             }
         }
         self.next = self.next.max(until);
-        let mut findings = std::mem::take(&mut self.findings);
+        self.catch_up(text, until);
+        self.base64_end = encoded::find(text, self.base64_end, until, Self::whole, &mut self.found);
+
+        let mut findings = std::mem::take(&mut self.found);
         findings.sort_by_key(|found| found.range.start);
-        for found in findings.iter_mut().filter(|found| found.written.is_none()) {
-            let start = found.range.start;
-            found.written = Some(Written::after(&text[..start], quotes.is_open_at(text, start)));
+        if let Some(table) = &mut self.whole_table {
+            table.read(text, until, &mut findings);
         }
+        findings.iter_mut().for_each(|found| finish(text, found, &mut quotes));
         findings
     }
 
     /// The text loses this many bytes at its start.
     pub fn forget(&mut self, text: &str, length: usize) {
         self.quotes.forget(text, length);
-        self.tables = Tables::default();
-        for place in [&mut self.next, &mut self.name_end, &mut self.key_end, &mut self.list_end] {
+        self.secret_kind = self.secret_kind.and_then(|at| at.checked_sub(length));
+        self.whole_table.iter_mut().for_each(|table| table.forget(length));
+        let Self { tables: Tables { slots: [new, old], tried }, statements: sql, .. } = self;
+        let slots = [&mut self.key.at, &mut self.brackets.at, &mut self.indented.at, &mut new.at, &mut old.at];
+        let others = [&mut self.next, &mut self.name_end, &mut self.base64_end, tried, &mut sql.read];
+        for place in slots.into_iter().chain(others).chain([&mut sql.insert.at, &mut sql.copy.at]) {
             *place = place.saturating_sub(length);
         }
     }
 
+    fn catch_up(&mut self, text: &str, until: usize) {
+        let found = &mut self.found;
+        self.key.catch_up(text, until, found);
+        self.brackets.catch_up(text, until, found);
+        self.indented.catch_up(text, until, found);
+        self.tables.slots.iter_mut().for_each(|table| table.catch_up(text, until, found));
+        self.statements.insert.catch_up(text, until, found);
+        self.statements.copy.catch_up(text, until, found);
+    }
+
     fn ask_rules(&mut self, text: &str, at: usize, rules: u8) {
-        if rules & MARK != 0 {
-            self.read_mark(text, at);
+        if rules & triggers::MARK != 0 {
+            self.keep(match text.as_bytes()[at..] {
+                [b':', b'0'..=b'9' | b'*', ..] => urls::find_in_pgpass(text, at),
+                [b':', ..] => urls::find(text, at).or_else(|| formats::find_telegram(text, at)),
+                [b'@', ..] => urls::find_without_scheme(text, at),
+                _ => commands::find_bearer(text, at),
+            });
         }
-        if rules & FORMAT != 0
+        if rules & triggers::FORMAT != 0
             && let Some(token) = formats::find(text, at)
         {
             self.next = token.range.end;
-            self.findings.push(token);
+            return self.found.push(token);
+        }
+        if rules & triggers::KEY_BLOCK != 0 {
+            self.read_key_marker(text, at);
+        }
+        if rules & triggers::COMMAND != 0 {
+            let password = commands::find(text, at, || self.quotes.is_open_at(text, at));
+            self.keep(password);
+        }
+        if rules & triggers::SQL != 0 {
+            self.catch_up(text, at);
+            self.statements.try_keyword(text, at, || self.quotes.is_open_at(text, at));
+        }
+        if rules & triggers::DATA != 0 && text[at..].starts_with("ta") {
+            self.read_data(text, at + "ta".len());
+        }
+        if rules & triggers::NAME != 0 {
+            self.read_stem(text, at);
+        }
+    }
+
+    fn read_key_marker(&mut self, text: &str, at: usize) {
+        let Some(marker) = private_keys::marker(text, at) else { return };
+        self.key.catch_up(text, at, &mut self.found);
+        match marker {
+            private_keys::Marker::Begin(body, start) => self.key.start(body, start),
+            private_keys::Marker::End => {
+                self.found.extend(private_keys::read_tail(&text[..at], self.key.at));
+                self.key.at = self.key.at.max(at);
+            }
+        }
+    }
+
+    fn read_data(&mut self, text: &str, end: usize) {
+        let Some((start, value)) = kubernetes::data_field(text, end) else { return };
+        let (name, is_in_string) = (name_at(text, start, end), self.quotes.is_open_at(text, offset(text, value)));
+        if kubernetes::is_secret(text, name.lead_without_quote(), value, is_in_string, self.secret_kind) {
+            self.open_nest(text, Claim::on_everything(), &name, value);
+        }
+    }
+
+    fn read_stem(&mut self, text: &str, at: usize) {
+        let is_placeholder = |found: &placeholder::Placeholder| matches!(found.frame, Frame::Brackets | Frame::Percent);
+        if let Some(found) = placeholder::around(text, at).filter(is_placeholder) {
+            self.next = found.range.end;
+            return self.found.push(Finding::placeholder(found.range));
+        }
+        let mut stems = names::STEMS.iter().chain(&triggers::MARKERS);
+        if at < self.name_end || !stems.any(|stem| strip_prefix_in_any_case(&text[at..], stem).is_some()) {
             return;
         }
-        if rules & KEY_BLOCK != 0
-            && at >= self.key_end
-            && let Some(block) = private_keys::find(text, at, self.key_end)
-        {
-            self.key_end = block.end;
-            self.findings.extend(block.lines);
-        }
-        if rules & COMMAND != 0
-            && let Some(password) = commands::find(text, at, || self.quotes.is_open_at(text, at))
-        {
-            self.keep_value(text, password);
-        }
-        if rules & NAME != 0 {
-            self.read_name(text, at);
+        self.name_end = assignments::name_end(text, at);
+        self.tables.try_header(text, at, &mut self.found);
+        if let Some(name) = assignments::read_name(text, self.name_end) {
+            self.read_name(text, &name);
         }
     }
 
-    fn read_mark(&mut self, text: &str, at: usize) {
-        let found = match text.as_bytes()[at] {
-            b':' => urls::find(text, at).or_else(|| formats::find_telegram(text, at)),
-            b'@' => urls::find_without_scheme(text, at),
-            _ => commands::find_bearer(text, at),
+    fn read_name(&mut self, text: &str, name: &Name) {
+        let end = offset(text, name.rest);
+        let start = end - name.spelling.len();
+        if name.spelling == "Secret"
+            && let Some(kind) = name.lead.rfind("kind")
+            && kubernetes::kind_at(&text[start - name.lead.len() + kind..]) == Some(true)
+        {
+            self.secret_kind = Some(start);
+        }
+        if let Some(marker) = Marker::read(text, start..end) {
+            self.read_marked(text, name, &marker);
+        }
+        let announced = sentences::find(text, name, || self.quotes.is_open_at(text, start));
+        self.keep(announced);
+
+        let Some((mut tie, value)) = name.tie() else { return };
+        let at = offset(text, value);
+        if name.lead.is_empty() && text[end..at].contains('|') && behind(text, at, MAX_RECORD).contains("-[ RECORD ") {
+            tie = Tie::Field;
+        }
+        for found in assignments::find(text, name, tie, at, &mut self.quotes) {
+            self.keep(Some(found));
+        }
+        let phrase = phrases::find(text, name, at, || self.quotes.is_open_at(text, at));
+        self.keep(phrase);
+        let is_nested = tie == Tie::Pair && (value.starts_with(['[', '{']) || name.is_yaml_key());
+        if is_nested && let Some(claim) = Claim::of(name.spelling) {
+            self.open_nest(text, claim, name, value);
+        }
+    }
+
+    fn read_marked(&mut self, text: &str, name: &Name, marker: &Marker) {
+        // A name in quotes is a string itself, so what counts is whether its quote is escaped.
+        let is_in_string = match name.rest.starts_with(['"', '\\']) && name.lead.contains('"') {
+            true => name.rest.starts_with('\\'),
+            false => self.quotes.is_open_at(text, offset(text, name.rest)),
         };
-        if let Some(found) = found {
-            self.keep_value(text, found);
-        }
-    }
-
-    fn read_name(&mut self, text: &str, at: usize) {
-        let rest = &text[at..];
-        if let Some(found) =
-            placeholder::around(text, at).filter(|found| matches!(found.frame, Frame::Brackets | Frame::Percent))
-        {
-            self.next = found.range.end;
-            self.findings.push(Finding::placeholder(found.range));
-        } else if at >= self.name_end && names::STEMS.iter().any(|stem| strip_prefix_in_any_case(rest, stem).is_some())
-        {
-            self.name_end = assignments::name_end(text, at);
-            for cell in self.tables.find(text, at) {
-                self.keep_value(text, cell);
-            }
-            if let Some(assignment) = assignments::read(text, self.name_end) {
-                self.read_assignment(text, &assignment);
+        for (tie, at) in marker.values(text, is_in_string) {
+            let field = Name { spelling: name.spelling, lead: "{", rest: "" };
+            if text[at..].starts_with(['[', '{']) && marker.is_certain && at > offset(text, name.rest) {
+                self.open_nest(text, Claim::on_everything(), name, &text[at..]);
+            } else if let Some((place, _)) = values::quoted(text, at, is_in_string).filter(|_| marker.is_certain) {
+                self.keep(Claim::on_everything().find(text, place));
+            } else {
+                self.keep(assignments::find_value(text, &field, marker.meaning, tie, at, is_in_string));
             }
         }
     }
 
-    fn read_assignment(&mut self, text: &str, assignment: &Assignment) {
-        let &Assignment { ref name, at, .. } = assignment;
-        for found in assignments::find(text, assignment, &mut self.quotes) {
-            self.keep_value(text, found);
-        }
-        if let Some(phrase) = phrases::find(text, name, at, || self.quotes.is_open_at(text, at)) {
-            self.keep_value(text, phrase);
-        }
-        if at >= self.list_end
-            && lists::may_start(text, name, at)
-            && let Some(list) = lists::find(text, name, at, self.quotes.is_open_at(text, at))
+    /// Starts to read what is in the brackets that `value` starts with, or on the lines below it.
+    fn open_nest(&mut self, text: &str, claim: Claim, name: &Name, value: &str) {
+        let at = offset(text, value);
+        let is_in_string = self.quotes.is_open_at(text, at);
+        self.catch_up(text, at);
+        // One that is open reads the names inside it for itself.
+        let takes_over = claim.is_on_everything();
+        if value.starts_with(['[', '{']) && !value.starts_with("{{") {
+            if self.brackets.open.is_none() || takes_over {
+                let brackets = Brackets::new(claim, Margin::before(name.lead_without_quote()).0, is_in_string);
+                self.brackets.start(if name.is_yaml_key() { brackets.maybe_yaml(value) } else { brackets }, at);
+            }
+        } else if (self.indented.open.is_none() || takes_over)
+            && let Some((lines, below)) = Indented::below(claim, name.lead_without_quote(), skip_blanks(value), is_in_string)
         {
-            self.list_end = list.end;
-            list.findings.into_iter().for_each(|item| self.keep_value(text, item));
+            self.indented.start(lines, offset(text, below));
         }
     }
 
-    /// For what was found by its surroundings. A value's own format, if it has one, names it better.
-    fn keep_value(&mut self, text: &str, mut found: Finding) {
+    fn keep(&mut self, found: Option<Finding>) {
         // Reading a long value again from each name inside it would take quadratic time.
-        if found.range.len() > WINDOW {
-            self.name_end = self.name_end.max(found.range.end);
+        if let Some(long) = found.as_ref().filter(|found| found.range.len() > WINDOW) {
+            self.name_end = self.name_end.max(long.range.end);
         }
-        if let Some(token) = formats::find(text, found.range.start) {
-            found.kind = token.kind;
+        self.found.extend(found);
+    }
+}
+
+fn name_at(text: &str, start: usize, end: usize) -> Name<'_> {
+    Name { spelling: &text[start..end], lead: lead(text, start), rest: &text[end..] }
+}
+
+/// Notes how a value is escaped. Its own format, if it has one, names it better than its surroundings do.
+fn finish(text: &str, found: &mut Finding, quotes: &mut Quotes) {
+    let start = found.range.start;
+    if let Some(token) = formats::find(text, start) {
+        found.kind = token.kind;
+    }
+    if found.written.is_none() {
+        let is_in_string = quotes.is_open_at(text, start);
+        found.written = Some(Written::after(&text[..start], is_in_string));
+        if is_in_string {
+            found.range.end = start + length_in_string(&text[found.range.clone()]);
         }
-        self.findings.push(found);
+    }
+}
+
+/// No secret takes the quote that ends its string, or half of an escape. CSV doubles a quote instead.
+fn length_in_string(value: &str) -> usize {
+    let mut at = 0;
+    loop {
+        match value.as_bytes()[at..] {
+            [b'\\', _, ..] | [b'"', b'"', ..] => at += 2,
+            [] | [b'"', ..] | [b'\\'] => return at,
+            _ => at += 1,
+        }
     }
 }

@@ -64,8 +64,8 @@ impl Scanner {
     }
 
     /// The text is a table, so that no secret runs over the end of its cell.
-    pub fn in_table(self, _separator: u8) -> Self {
-        self
+    pub fn in_table(self, separator: u8) -> Self {
+        Self { scan: self.scan.map(|_| Scan::in_table(separator)), ..self }
     }
 
     /// The text that nothing later can change, which may be none. It ends with a line, unless that is very long.
@@ -118,7 +118,7 @@ impl Scanner {
         let dropped = if unneeded == 0 { 0 } else { visible.original(unneeded) };
         let end = if is_flush { self.buffer.len() } else { dropped.max(self.given) };
         for words in visible.unseen_words(self.given..end) {
-            let found = Scan::default().advance(&self.buffer[words.clone()], words.len());
+            let found = Scan::whole(&self.buffer[words.clone()]);
             self.found.extend(
                 found.iter().map(|found| found.at(words.start + found.range.start..words.start + found.range.end)),
             );

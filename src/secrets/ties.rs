@@ -1,6 +1,8 @@
 //! The ways that files, commands and logs tie a value to a name.
 
 use super::context::{after_line_end, ahead, is_at_line_end, run, skip_blanks, strip_prefix_in_any_case};
+use super::context::is_space_or_control;
+use super::lines::{Margin, indentation, opens_item, split_line};
 use super::names::{self, Meaning, is_in_capitals, is_one_of};
 use super::values::Evidence;
 
@@ -13,6 +15,8 @@ pub enum Tie {
     Setting,
     /// `<name>value</name>`
     Element,
+    /// `${NAME:value}`, Go's `{Name:value}`, psql's `name | value`: a bare word is a literal, unless it is code.
+    Field,
     /// `name: value`, `name = value`: a bare word is a literal only on a line of its own.
     Pair,
     /// `--name value`, `password is value`, `"name", "value"`: a word may well be something else.
@@ -31,6 +35,28 @@ pub struct Name<'a> {
 }
 
 impl<'a> Name<'a> {
+    /// One that stands apart from its values, such as a column's.
+    pub fn alone(spelling: &'a str) -> Self {
+        Self { spelling, lead: "", rest: "" }
+    }
+
+    /// As in `My password:`, at the start of a line.
+    pub fn is_label(&self) -> bool {
+        let owner = self.last_word_before();
+        let Some(lead) = self.lead.strip_suffix(' ').and_then(|lead| lead.strip_suffix(owner)) else { return false };
+        let is_owner = !owner.is_empty() && names::is_plain_password(&format!("{owner}_password"));
+        is_owner && owner.chars().all(char::is_alphabetic) && self.rest.starts_with(':') && Self { lead, ..*self }.starts_line()
+    }
+
+    /// Its line before the quote that it may be in.
+    pub fn lead_without_quote(&self) -> &'a str {
+        if starts_with_quote(self.rest) { self.lead.trim_end_matches(['"', '\'', '\\']) } else { self.lead }
+    }
+
+    pub fn is_yaml_key(&self) -> bool {
+        self.rest.trim_start_matches(['"', '\'']).starts_with(':') && self.starts_line() && !self.rest.starts_with("\":")
+    }
+
     pub fn ends_with(&self, word: &str) -> bool {
         let start = self.spelling.len().saturating_sub(word.len());
         self.spelling[start..].eq_ignore_ascii_case(word)
@@ -88,7 +114,8 @@ impl<'a> Name<'a> {
     pub fn tie(&self) -> Option<(Tie, &'a str)> {
         if let Some(value) = self.rest.strip_prefix('>') {
             let value = value.strip_prefix("<![CDATA[").unwrap_or(value);
-            return self.lead.ends_with(['<', ':']).then_some((Tie::Element, value));
+            let below = self.word_below(value).map(|word| (Tie::Field, word));
+            return self.lead.ends_with(['<', ':']).then_some(below.unwrap_or((Tie::Element, value)));
         }
         if let Some(value) = self.rest.strip_prefix('(') {
             return (self.spelling.contains("set") && starts_with_quote(value)).then_some((Tie::Pair, value));
@@ -100,15 +127,15 @@ impl<'a> Name<'a> {
         {
             return Some((Tie::Element, value));
         }
-        if let Some(value) = self.value_field(rest) {
-            return Some((Tie::Setting, value));
-        }
         let spaced = skip_blanks(rest);
         if let Some(tied) = self.operator(spaced, spaced.len() == self.rest.len()) {
             return Some(tied);
         }
         if let Some(value) = self.terraform_default(spaced) {
             return Some((Tie::Pair, value));
+        }
+        if let Some(tied) = self.next_cell(spaced).or_else(|| self.next_argument(spaced)) {
+            return Some(tied);
         }
         match unquoted {
             Some(_) => self.second_argument(spaced),
@@ -123,14 +150,19 @@ impl<'a> Name<'a> {
             return None;
         }
         if self.lead.ends_with("${") {
-            // A default in a shell or a compose file.
-            return [":-", ":="].iter().find_map(|mark| rest.strip_prefix(mark)).map(|value| (Tie::Loose, value));
+            // A default in a shell, a compose file or Spring. The other marks test a variable, or cut it.
+            let value = [":-", ":=", ":", "-"].iter().find_map(|mark| rest.strip_prefix(mark))?;
+            let is_cut = value.split('}').next()?.contains(':') && value.starts_with(char::is_numeric);
+            return (!value.starts_with(['?', '+', ' ']) && !is_cut).then_some((Tie::Field, value));
         }
         let operator = ["=>", ":=", "?=", "=", ":"].into_iter().find(|operator| rest.starts_with(operator))?;
         let after = &rest[operator.len()..];
         let after = if self.lead.ends_with("**") { after.trim_start_matches('*') } else { after };
         let value = skip_blanks(after);
         let is_tight = touches_name && value.len() == after.len();
+        if let Some(tied) = self.value_below(value) {
+            return Some(tied);
+        }
         if operator == "=" && is_tight && self.is_setting() {
             return Some((Tie::Setting, value));
         }
@@ -143,15 +175,75 @@ impl<'a> Name<'a> {
         }
         let is_json = self.rest.starts_with(['"', '\\']);
         if value.len() == after.len() && !is_json && !starts_with_quote(value) {
-            return Some((Tie::Adjacent, value));
-        }
-        if let Some(line) = block_scalar(value) {
-            return Some((Tie::Loose, line));
+            return Some((if self.is_tight_field(value) { Tie::Field } else { Tie::Adjacent }, value));
         }
         match after_type(value) {
             Some(typed) => starts_with_quote(typed.trim_start_matches('b')).then_some((Tie::Pair, typed)),
             None => Some((Tie::Pair, value)),
         }
+    }
+
+    /// How Go prints a struct or a map, and how OpenSSL takes a password.
+    fn is_tight_field(&self, value: &str) -> bool {
+        let word = ahead(value, 0).split([' ', '\n', '"']).next().unwrap_or_default();
+        let is_open = |opening, closing| self.lead.rfind(opening) > self.lead.rfind(closing) || self.lead.ends_with("} ");
+        let is_go = self.spelling.starts_with(char::is_uppercase) && is_open("{", "}") || self.lead.contains("map[");
+        let option = self.lead.trim_end_matches(['"', '\'', '\\', ' ']).rsplit(' ').next().unwrap_or_default();
+        is_go && !word.contains(',') && self.lead.ends_with([' ', '{', '[']) || self.spelling == "pass" && option.starts_with('-')
+    }
+
+    /// The next line, if it is one word or one string and `rest` ends this one.
+    fn word_below(&self, rest: &'a str) -> Option<&'a str> {
+        let below = after_line_end(skip_blanks(rest.strip_prefix("\\\n").map_or(rest, |_| &rest[1..])))?;
+        let below = Margin::before(self.lead.trim_end_matches(['"', '\'', '<'])).0.strip(below).unwrap_or(below);
+        let (indent, word) = below.split_at(indentation(below).len());
+        let line = split_line(ahead(word, 0), rest.starts_with("\\n") || rest.starts_with("␍\\")).0.trim_end_matches([' ', '\\']);
+        let is_field = line.trim_end_matches('=').contains('=') || line.ends_with(':') || line.contains("\":") || line.contains("\": ");
+        let is_one = !line.contains(' ') || starts_with_quote(line) && !line.contains(": ");
+        (is_one && !is_field && !line.is_empty() && !(opens_item(indent) && indent.ends_with("- "))).then_some(word)
+    }
+
+    /// Code has `if password:` too, so a plain word counts only where YAML would have it.
+    fn value_below(&self, rest: &'a str) -> Option<(Tie, &'a str)> {
+        let word = self.word_below(rest)?;
+        let is_indented = rest[..rest.len() - word.len()].ends_with("  ");
+        let tie = match self.starts_line() || self.is_label() {
+            _ if starts_with_quote(word) && (self.starts_line() || !self.rest.starts_with(':')) => Tie::Pair,
+            true if is_indented && self.rest.starts_with(':') && self.ends_with("password") => Tie::Field,
+            true => Tie::Loose,
+            false => Tie::Adjacent,
+        };
+        Some((tie, word))
+    }
+
+    /// A row that has the name and then its value, as psql prints each column under `\x`.
+    fn next_cell(&self, rest: &'a str) -> Option<(Tie, &'a str)> {
+        let is_first = self.starts_line() && !self.lead.contains(['"', '\'', '(']) && !self.is_flag();
+        if let Some(value) = rest.strip_prefix(',').filter(|value| is_first && !value.starts_with(' ')) {
+            let word = ahead(value, 0).split(is_space_or_control).next()?;
+            return (self.lead.is_empty() && !word.contains(',')).then_some((Tie::Loose, value));
+        }
+        let value = skip_blanks(rest.strip_prefix("| ").or_else(|| rest.strip_prefix("│ ")).filter(|_| is_first)?);
+        Some((Tie::Loose, value))
+    }
+
+    /// `["--password", "value"]`, on any number of lines, or the same as YAML's items.
+    fn next_argument(&self, rest: &'a str) -> Option<(Tie, &'a str)> {
+        if !self.spelling.starts_with("--") || self.lead.trim_end_matches(['"', '\'', '\\']).ends_with('(') {
+            return None;
+        }
+        let after_comma = rest.strip_prefix(',').filter(|_| starts_with_quote(self.rest)).map(skip_blanks);
+        let value = match after_line_end(after_comma.unwrap_or(rest)) {
+            Some(below) => {
+                let below = Margin::before(self.lead.trim_end_matches(['"', '\'', '\\'])).0.strip(below)?;
+                let (indent, value) = below.split_at(below.len() - below.trim_start_matches([' ', '\t', '+']).len());
+                let item = value.trim_start_matches('-').trim_start().strip_prefix("- ").or(value.strip_prefix("- "));
+                if after_comma.is_some() { &below[indentation(below).len().max(indent.len())..] } else { item? }
+            }
+            None => after_comma?,
+        };
+        let is_value = !value.trim_start_matches(['"', '\'', '\\']).starts_with('-');
+        (is_value && (starts_with_quote(value) || after_comma.is_none())).then_some((Tie::Field, value))
     }
 
     /// Before a tight `=`: a variable, a flag, or a field of a query or a connection string.
@@ -167,17 +259,6 @@ impl<'a> Name<'a> {
     fn is_a_value(&self) -> bool {
         let label = self.lead.trim_end_matches([' ', '"', '\'', '\\', ':', '=']);
         ["name", "key", "Name", "Key"].iter().any(|word| label.ends_with(word))
-    }
-
-    /// A field `value` follows: Kubernetes, .NET, Spring, ECS.
-    fn value_field(&self, rest: &'a str) -> Option<&'a str> {
-        if !self.is_a_value() {
-            return None;
-        }
-        let rest = skip_blanks(rest.strip_prefix(',').unwrap_or(rest));
-        let next = after_line_end(rest).unwrap_or(rest).trim_start_matches([' ', '\t', '+', '-', '"', '\\']);
-        let field = strip_prefix_in_any_case(next, "value")?.trim_start_matches(['"', '\\']);
-        Some(skip_blanks(skip_blanks(field).strip_prefix([':', '='])?))
     }
 
     /// `variable "db_password" { default = "value" }`
@@ -203,6 +284,7 @@ impl<'a> Name<'a> {
         if word.starts_with('-') {
             return None;
         }
+        let word = if self.is_flag() { self.word_below(word).filter(|_| word.starts_with("\\\n")).unwrap_or(word) } else { word };
         let before = self.last_word_before();
         if self.ends_with("identified") {
             let value = strip_prefix_in_any_case(word, "by ")?;
@@ -261,8 +343,3 @@ fn after_type(text: &str) -> Option<&str> {
     if is_type { text[length..].strip_prefix("= ") } else { None }
 }
 
-/// The line after YAML's `|` or `>-`.
-fn block_scalar(text: &str) -> Option<&str> {
-    let next_line = after_line_end(text.strip_prefix(['|', '>'])?.trim_start_matches(['-', '+']))?;
-    Some(skip_blanks(next_line.trim_start_matches(['+', '-'])))
-}

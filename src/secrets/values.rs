@@ -19,7 +19,7 @@ pub enum Evidence {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Closer {
     /// This quote, or the start of a closing tag.
-    Mark(&'static str),
+    Mark { quote: &'static str, is_in_string: bool },
     /// White space, or the start of the next field.
     Bare { is_in_string: bool },
     /// White space alone, as in a `.env` file.
@@ -41,9 +41,18 @@ pub fn read(text: &str, at: usize, is_in_string: bool) -> Option<Value> {
     // Python's and Rust's prefixes.
     let unprefixed = rest.strip_prefix(['b', 'r', 'u']).unwrap_or(rest);
     match QUOTES.into_iter().find(|quote| unprefixed.starts_with(quote)) {
-        Some(quote) => Value::new(text, text.len() - unprefixed.len() + quote.len(), Closer::Mark(quote)),
+        Some(quote) => Value::new(text, text.len() - unprefixed.len() + quote.len(), Closer::Mark { quote, is_in_string }),
         None => Value::new(text, at, Closer::Bare { is_in_string }),
     }
+}
+
+/// The text between the quotes at this byte, which may be none, and the end of the closing quote.
+pub fn quoted(text: &str, at: usize, is_in_string: bool) -> Option<(Range<usize>, usize)> {
+    let quotes = if is_in_string { ["\\\"", "'"] } else { ["\"", "'"] };
+    let quote = quotes.into_iter().find(|quote| text[at..].starts_with(quote))?;
+    let start = at + quote.len();
+    let end = start + Closer::Mark { quote, is_in_string }.length(&text[start..]);
+    text[end..].starts_with(quote).then_some((start..end, end + quote.len()))
 }
 
 impl Value {
@@ -51,7 +60,7 @@ impl Value {
         let window = ahead(text, start);
         let length = closer.length(window);
         let is_cut = length == window.len() && start + length < text.len();
-        if let Closer::Mark(mark) = closer
+        if let Closer::Mark { quote: mark, .. } = closer
             && !is_cut
             && !is_closed(&text[start + length..], mark)
             && (mark == "</" || window[..length].contains([' ', ')', ',', ';']))
@@ -62,7 +71,7 @@ impl Value {
     }
 
     pub fn is_bare(&self) -> bool {
-        !matches!(self.closer, Closer::Mark(_))
+        !matches!(self.closer, Closer::Mark { .. })
     }
 
     /// All of it, however long.
@@ -87,23 +96,28 @@ fn starts_with_word(text: &str) -> bool {
 impl Closer {
     fn length(self, text: &str) -> usize {
         match self {
-            Closer::Mark(mark) => length_to_mark(text, mark),
+            Closer::Mark { quote, is_in_string } => length_to_mark(text, quote, is_in_string),
             Closer::Bare { is_in_string } => bare_length(text, is_in_string),
             Closer::Blank => text.find(is_space_or_control).unwrap_or(text.len()),
         }
     }
 }
 
-fn length_to_mark(text: &str, mark: &str) -> usize {
+fn length_to_mark(text: &str, mark: &str, is_in_string: bool) -> usize {
     let mut characters = text.char_indices();
     while let Some((at, character)) = characters.next() {
         let rest = &text[at..];
         // YAML and SQL double a quote to escape it.
         let is_doubled = mark == "'" && rest.starts_with("''");
+        // In a string that is itself in a string, `\\\"` is a quote.
+        if mark == "\\\"" && (rest.starts_with("\\\\\\\"") || rest.starts_with("\\\\\\\\")) {
+            characters.nth(2);
+            continue;
+        }
         if rest.starts_with(mark) && !is_doubled || character != ' ' && is_space_or_control(character) {
             return at;
         }
-        if is_doubled || character == '\\' && mark.ends_with('"') && rest[1..].starts_with(['"', '\\']) {
+        if is_doubled || character == '\\' && (is_in_string || mark.ends_with('"')) && rest[1..].starts_with(['"', '\\']) {
             characters.next();
         }
     }
@@ -139,12 +153,18 @@ pub fn starts_field(text: &str) -> bool {
 
 /// The length of the words that fill the rest of a line, or 0 if they read as a description.
 pub fn passphrase_length(text: &str) -> usize {
-    let phrase =
-        text[..run(text, |byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b' ')].trim_end();
-    let is_prose =
-        phrase.split(' ').any(|word| is_one_of(word, "a an the to of for if or is not in str string files compat"));
+    let phrase = text[..run(text, |byte| byte.is_ascii_alphanumeric() || byte == b' ')].trim_end();
     let rest = &text[phrase.len()..];
-    if !is_prose && (is_at_line_end(rest) || rest == "\"") { phrase.len() } else { 0 }
+    if !is_prose(phrase) && (is_at_line_end(rest) || rest == "\"") { phrase.len() } else { 0 }
+}
+
+/// Few sentences do without these, in the commonest languages of user interfaces.
+const SMALL_WORDS: &str = "a an the to of for if or is not in be must your you please enter again too at least str \
+    string files compat required invalid incorrect wrong der die das ist ein eine muss nicht sie bitte zu le la les est \
+    votre doit de du el es su debe il di deve een het uw";
+
+pub fn is_prose(phrase: &str) -> bool {
+    phrase.split(' ').any(|word| is_one_of(word, SMALL_WORDS))
 }
 
 pub fn evidence(value: &str) -> Evidence {
@@ -182,6 +202,14 @@ pub fn is_jumbled(value: &str) -> bool {
     let changes = value.as_bytes().windows(2).filter(|pair| is_change(pair[0], pair[1])).count();
     let is_balanced = capitals * 10 >= letters * 3 && capitals * 5 <= letters * 4;
     letters >= 7 && is_balanced && changes >= 2 && !is_made_of_words(value.as_bytes())
+}
+
+/// Capitals, small letters and digits, and either a symbol or no words.
+pub fn is_made_up(value: &str) -> bool {
+    let has = |is_of_class: fn(&u8) -> bool| value.as_bytes().iter().any(is_of_class);
+    let has_all = has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase) && has(u8::is_ascii_digit);
+    let has_symbol = has(|byte| b"!#$%&*()+,;<=>?".contains(byte));
+    value.len() >= 8 && has_all && !value.contains(' ') && (has_symbol || !is_made_of_words(value.as_bytes()))
 }
 
 /// Such as `X509KeyUsageFlags` or `x25519_generate_key`.
@@ -222,6 +250,11 @@ pub fn is_stand_in(value: &str) -> bool {
         || value.starts_with('`') && evidence(value) == Evidence::Plain
         || is_one_of(value, NOT_VALUES)
         || placeholder::has_placeholder(value)
+}
+
+/// A template that something will fill in, or a secret that is hidden already.
+pub fn is_reference(value: &str) -> bool {
+    is_template(value) || placeholder::has_placeholder(value) || value == "[masked]"
 }
 
 fn is_template(value: &str) -> bool {

@@ -1,7 +1,7 @@
 use super::examples::{self, FAKE, expand};
-use super::{assert_marked, hider};
+use super::{assert_marked, hider, marked, unmarked};
 use crate::secrets::formats::{Body, FORMATS, JWT};
-use crate::secrets::{commands, mask};
+use crate::secrets::{Scanner, commands, mask};
 
 #[test]
 fn each_rule_hides_its_secret_and_nothing_else() {
@@ -23,8 +23,7 @@ fn what_stands_around_a_line_changes_nothing() {
         let frame = |example: String| example.lines().map(|line| format!("{before}{line}{after}\n")).collect();
         // These depend on what starts their next line.
         let has_prefix = before.len() > 1;
-        let spans_lines = |text: &str| ["value: ", ">-", "\\\n"].iter().any(|part| text.contains(part));
-        let examples = examples::all().filter(|text| !(has_prefix && spans_lines(text)));
+        let examples = examples::all().filter(|text| !(has_prefix && (text.contains("\\\n") || text.contains("\n---\n"))));
         assert_marked(examples.map(frame));
     }
 }
@@ -111,3 +110,68 @@ fn every_program_has_its_password_hidden() {
     }
 }
 
+
+#[test]
+fn so_is_one_that_a_database_draws_or_dumps() {
+    let examples = [
+        " id | password\n----+-----------\n  1 | «swordfish»\n  2 | «123456»\n(2 rows)\n\n id | name\n----+------\n  1 | robert",
+        " password\n-----------\n «swordfish»\n(1 row)",
+        "-[ RECORD 1 ]-------\nname     | robert\npassword | «swordfish»\n-[ RECORD 2 ]--\npassword | «correct horse»",
+        "+----+-----------+\n| id | password  |\n+----+-----------+\n|  1 | «swordfish» |\n+----+-----------+\n1 row in set",
+        "*** 1. row ***\n    name: robert\npassword: «swordfish»",
+        "| User | **Password** |\n|---|---|\n| robert | `«swordfish»` |\n| ann | «opensesame» |\n\n| a | b |\n|--|--|\n| c | other |",
+        "+| User | Password |\n+|---|---|\n+| robert | «swordfish» |",
+        "┌────┬──────────┐\n│ id │ password │\n├────┼──────────┤\n│ 1  │ «hunter2»  │\n└────┴──────────┘",
+        "id|password\n1|«swordfish»",
+        "COPY public.users (id, \"password\", name) FROM stdin;\n1\t«swordfish»\trobert\n2\t\\N\tann\n\\.\n3\tother\tline",
+        "INSERT INTO users (id, name, password) VALUES (1, 'o''neil, jr', '«it''s mine»'),\n(2, now(), crypt('«swordfish»', salt('blowfish')));",
+        "CREATE TABLE `users` (\n  `id` decimal(9,2),\n  `password` text\n);\nINSERT INTO `users` VALUES (1,'«sword\\'fish»'),(2,NULL);",
+        "run(\"INSERT INTO users (name, password) VALUES (?, ?)\", 'robert', 'other')",
+    ];
+    assert_marked(examples.map(String::from));
+}
+
+#[test]
+fn a_secret_in_a_table_ends_with_its_cell() {
+    let table = "id:note:api key\n1:\"password=«ab:cd123»\":«swordfish»\n2:password=«hunter22»:«opensesame»\n";
+    let hider = hider();
+    let hidden = hider.replace(&hider.scanner().in_table(b':').scan_whole(&unmarked(table))).into_owned();
+    assert_eq!(marked(&hider, hidden), table);
+}
+
+#[test]
+fn a_key_is_found_in_any_frame_and_among_other_lines() {
+    let key = expand("-----BEGIN RSA PRIVATE KEY-----\n«LINE»\n«LINE0»\n«QQ==»\n-----END RSA PRIVATE KEY-----\nafter");
+    let frames = [("2027-01-01T10:00:00Z ^[[31m", "␍"), ("{\"log\":\"", "\\n\",\"stream\":\"stdout\"}")];
+    assert_marked(frames.map(|(before, after)| key.lines().map(|line| format!("{before}{line}{after}\n")).collect()));
+    let others = "GET /health 200\n".repeat(100);
+    assert_marked([expand(&format!("-----BEGIN PRIVATE KEY-----\n{others}«LINE»\n«QQ==»\n{others}"))]);
+}
+
+#[test]
+fn of_wrapped_base64_the_lines_with_a_secret_are_hidden() {
+    let file = format!("{}DB_PASSWORD=swordfish\n{}", "# a comment\n".repeat(9), "# a comment\n".repeat(9));
+    let encoded = base64::Engine::encode(&base64::prelude::BASE64_STANDARD, file);
+    let lines: Vec<_> = encoded.as_bytes().chunks(76).map(|line| str::from_utf8(line).unwrap()).collect();
+    assert_marked([lines.join("\n").replace(lines[2], &format!("«{}»", lines[2]))]);
+}
+
+#[test]
+fn a_construct_may_be_of_any_length_and_come_a_row_at_a_time() {
+    for (heading, row) in examples::LONG {
+        let hider = hider();
+        let mut scanner = Scanner::with_reach(512, 512);
+        scanner.push(heading);
+        for number in 0..200 {
+            let mut settled = scanner.push(&row.replace('#', &number.to_string()));
+            settled.append(scanner.flush());
+            assert!(!hider.replace(&settled).contains("Kq92"), "row {number} of {heading}");
+        }
+    }
+}
+
+#[test]
+fn a_secret_may_be_longer_than_the_look_ahead() {
+    let text = format!("PASSWORD={} and so on", FAKE.repeat(100));
+    assert_eq!(hider().replace(&Scanner::with_reach(512, 512).scan_whole(&text)), "PASSWORD=[secret:password:1] and so on");
+}

@@ -1,0 +1,100 @@
+//! What a secret's name says of the values that are nested under it.
+
+use super::finding::Finding;
+use super::literal::Literal;
+use super::names::{self, Meaning, is_one_of};
+use super::ties::{Name, Tie};
+use super::values::{self, Evidence};
+use std::ops::Range;
+use std::sync::Arc;
+
+/// The values under a name, such as the items of `api_keys` or the `value` in `db_password`.
+#[derive(Clone)]
+pub struct Claim {
+    /// In the singular.
+    name: Arc<str>,
+    meaning: Meaning,
+    /// A parser's `tokens` are words, and a container's `secrets` are names.
+    is_vague: bool,
+    reach: Reach,
+}
+
+/// Which values are secrets.
+#[derive(Clone, Copy, PartialEq)]
+enum Reach {
+    /// Those that the name would take if they were given to it.
+    Phrases,
+    /// The same, but under a heading or a field's name several words are advice or an error.
+    Words,
+    /// Under a key that says nothing, the value must look like a secret by itself.
+    Evident,
+    /// All, as in a Kubernetes Secret.
+    All,
+}
+
+impl Claim {
+    pub fn of(name: &str) -> Option<Self> {
+        let singular = names::singular(name);
+        let meaning = names::meaning(singular).or_else(|| names::meaning(name))?;
+        let words = names::words(name);
+        let is_owned = words.iter().any(|word| is_one_of(word, "client api jwt webhook signing"));
+        let is_vague = meaning.needed > Evidence::Plain || meaning.kind == "secret" && singular != name && !is_owned;
+        let is_list = singular != name && !name.starts_with(char::is_uppercase);
+        Some(Self { name: singular.into(), meaning, is_vague, reach: if is_list { Reach::Phrases } else { Reach::Words } })
+    }
+
+    pub fn on_everything() -> Self {
+        let meaning = Meaning { kind: "secret", needed: Evidence::Plain };
+        Self { name: "".into(), meaning, is_vague: false, reach: Reach::All }
+    }
+
+    pub fn is_on_everything(&self) -> bool {
+        self.reach == Reach::All
+    }
+
+    /// The claim on what is under a key, which is under `outer`.
+    pub fn under(outer: Option<&Self>, key: &str) -> Option<Self> {
+        if outer.is_some_and(Self::is_on_everything) {
+            return outer.cloned();
+        }
+        if names::has_stem(key)
+            && let Some(own) = Self::of(key)
+        {
+            return Some(own);
+        }
+        let outer = outer?;
+        let words = names::words(key);
+        if !words.is_empty() && words.iter().all(|word| names::is_neutral(word)) {
+            return Some(outer.for_text());
+        }
+        // A key or a login is made of many things, most of them public.
+        let is_too_vague = outer.meaning.needed == Evidence::Random && outer.meaning.kind != "credentials";
+        let describes = words.last().is_some_and(|word| names::describes(word));
+        (!is_too_vague && !describes).then(|| Self { reach: Reach::Evident, ..outer.clone() })
+    }
+
+    /// For what is the value itself, and so may have several words.
+    pub fn for_text(&self) -> Self {
+        Self { reach: if self.reach == Reach::Words { Reach::Phrases } else { self.reach }, ..self.clone() }
+    }
+
+    pub fn find(&self, text: &str, place: Range<usize>) -> Option<Finding> {
+        self.takes(&text[place.clone()]).then(|| Finding::new(place, self.meaning.kind))
+    }
+
+    fn takes(&self, value: &str) -> bool {
+        let tie = match self.reach {
+            Reach::All => return !value.is_empty() && !values::is_reference(value),
+            Reach::Words | Reach::Evident if value.contains(' ') => return false,
+            Reach::Evident if self.meaning.kind != "password" && !values::is_made_up(value) && !values::is_random(value) => {
+                return false;
+            }
+            Reach::Evident => Tie::Loose,
+            Reach::Words | Reach::Phrases if self.is_vague => Tie::Loose,
+            Reach::Words | Reach::Phrases => Tie::Pair,
+        };
+        // Such as `ec2:Ipv4PoolId` under `conditionKeys`.
+        let is_qualified_name = self.meaning.needed == Evidence::Random && value.contains(':');
+        !is_qualified_name && Literal::listed(value, tie).is_secret(&Name::alone(&self.name), self.meaning)
+    }
+}
