@@ -33,7 +33,7 @@ impl Secrecy {
     pub fn new(job: &Job) -> Self {
         let hider = match job.form {
             _ if job.settings.send_secrets => Hider::off(),
-            Form::Verdict { .. } => Hider::new(Purpose::Gate(secrets::Machine::default())),
+            Form::Verdict { .. } => Hider::new(Purpose::Gate(job.machine.clone())),
             _ => Hider::new(Purpose::Question),
         };
         // A commit message or a review is meant for others, and an agent is another model.

@@ -53,7 +53,9 @@ pub fn find(text: &str, name: &Name, tie: Tie, at: usize, quotes: &mut Quotes) -
 /// The new value in a plan's `"old" -> "new"`, whose old one starts at this byte.
 fn after_arrow(text: &str, at: usize, is_in_string: bool) -> Option<usize> {
     let end = values::quoted(ahead(text, at), 0, is_in_string).map(|(_, end)| end);
-    let old_end = end.or_else(|| ["null", "(sensitive value)"].iter().find(|old| text[at..].starts_with(**old)).map(|old| old.len()))?;
+    let old_end = end.or_else(|| {
+        ["null", "(sensitive value)"].iter().find(|old| text[at..].starts_with(**old)).map(|old| old.len())
+    })?;
     [" -> ", " => "].iter().find_map(|arrow| text[at + old_end..].strip_prefix(arrow)).map(|new| offset(text, new))
 }
 
@@ -65,7 +67,14 @@ fn name_start(text: &str, end: usize) -> usize {
     (start + 1..end.min(start + 8)).find(is_after_code).unwrap_or(start)
 }
 
-pub fn find_value(text: &str, name: &Name, meaning: Meaning, tie: Tie, at: usize, is_in_string: bool) -> Option<Finding> {
+pub fn find_value(
+    text: &str,
+    name: &Name,
+    meaning: Meaning,
+    tie: Tie,
+    at: usize,
+    is_in_string: bool,
+) -> Option<Finding> {
     let mut value = read_value(text, name, tie, at, is_in_string)?;
     let starts_line = name.starts_line() || name.is_label();
     if meaning.kind == "password" && (name.rest.starts_with(": ") && starts_line || tie == Tie::Field) {
@@ -85,7 +94,9 @@ pub fn find_value(text: &str, name: &Name, meaning: Meaning, tie: Tie, at: usize
 fn read_value(text: &str, name: &Name, tie: Tie, at: usize, is_in_string: bool) -> Option<Value> {
     let is_variable = name.starts_variable_line() && !is_in_string && !starts_with_quote(&text[at..]);
     match tie {
-        Tie::Element if text[..at].ends_with("[CDATA[") => Value::new(text, at, Closer::Mark { quote: "]]>", is_in_string }),
+        Tie::Element if text[..at].ends_with("[CDATA[") => {
+            Value::new(text, at, Closer::Mark { quote: "]]>", is_in_string })
+        }
         Tie::Element => Value::new(text, at, Closer::Mark { quote: "</", is_in_string }),
         Tie::Field if name.lead.ends_with("${") => Value::new(text, at, Closer::Mark { quote: "}", is_in_string }),
         Tie::Setting if is_variable => Value::new(text, at, Closer::Blank),

@@ -40,7 +40,12 @@ impl Claim {
         let is_owned = words.iter().any(|word| is_one_of(word, "client api jwt webhook signing"));
         let is_vague = meaning.needed > Evidence::Plain || meaning.kind == "secret" && singular != name && !is_owned;
         let is_list = singular != name && !name.starts_with(char::is_uppercase);
-        Some(Self { name: singular.into(), meaning, is_vague, reach: if is_list { Reach::Phrases } else { Reach::Words } })
+        Some(Self {
+            name: singular.into(),
+            meaning,
+            is_vague,
+            reach: if is_list { Reach::Phrases } else { Reach::Words },
+        })
     }
 
     pub fn on_everything() -> Self {
@@ -86,7 +91,9 @@ impl Claim {
         let tie = match self.reach {
             Reach::All => return !value.is_empty() && !values::is_reference(value),
             Reach::Words | Reach::Evident if value.contains(' ') => return false,
-            Reach::Evident if self.meaning.kind != "password" && !values::is_made_up(value) && !values::is_random(value) => {
+            Reach::Evident
+                if self.meaning.kind != "password" && !values::is_made_up(value) && !values::is_random(value) =>
+            {
                 return false;
             }
             Reach::Evident => Tie::Loose,

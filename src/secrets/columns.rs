@@ -31,7 +31,8 @@ impl Column {
         }
         // What a table keeps in place of a password can be cracked.
         let hashed = ["_hash", "_digest", "Hash"].iter().find_map(|ending| label.strip_suffix(ending));
-        let meaning = names::meaning(label).or_else(|| names::meaning(hashed?).filter(|found| found.kind == "password"))?;
+        let meaning =
+            names::meaning(label).or_else(|| names::meaning(hashed?).filter(|found| found.kind == "password"))?;
         Some(Self { index, meaning, label: label.to_string() })
     }
 
@@ -39,7 +40,9 @@ impl Column {
     pub fn find(&self, text: &str, value: Range<usize>, written: Written, found: &mut Vec<Finding>) {
         let first_line = text[value.clone()].split(['\n', '\r', '␍']).next().unwrap_or_default();
         let tie = if self.meaning.kind == "password" { Tie::Setting } else { Tie::Pair };
-        if first_line != self.label && Literal::listed(first_line, tie).is_secret(&Name::alone(&self.label), self.meaning) {
+        if first_line != self.label
+            && Literal::listed(first_line, tie).is_secret(&Name::alone(&self.label), self.meaning)
+        {
             let mut next = value.start;
             let lines = text[value].split('\n').map(|line| {
                 let start = next;

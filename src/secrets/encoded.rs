@@ -6,7 +6,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD_NO_PAD;
 use std::ops::Range;
 
-pub const KIND: &str = "base64";
+pub const KIND: &str = "encoded";
 
 /// It takes this much to hold `password=hunter22`.
 const MIN_LENGTH: usize = 23;
@@ -46,12 +46,19 @@ pub fn decode(base64: &str) -> Option<String> {
 
 /// `user:password`, as Docker and npm keep it.
 pub fn is_login(base64: &str) -> bool {
-    let is_login = |login: String| login.find(':').is_some_and(|colon| colon > 0) && login.bytes().all(|byte| byte >= b' ');
+    let is_login =
+        |login: String| login.find(':').is_some_and(|colon| colon > 0) && login.bytes().all(|byte| byte >= b' ');
     base64.len() >= 8 && base64.len().is_multiple_of(4) && decode(base64).is_some_and(is_login)
 }
 
 /// Reads the base64 that starts from `at` to `until`, and returns how far it has come.
-pub fn find(text: &str, mut at: usize, until: usize, scan: fn(&str) -> Vec<Finding>, found: &mut Vec<Finding>) -> usize {
+pub fn find(
+    text: &str,
+    mut at: usize,
+    until: usize,
+    scan: fn(&str) -> Vec<Finding>,
+    found: &mut Vec<Finding>,
+) -> usize {
     let bytes = text.as_bytes();
     // Going back from where a run would have to reach, most bytes are never looked at.
     while let Some(window) = bytes.get(at..at + MIN_LENGTH).filter(|_| at < until) {

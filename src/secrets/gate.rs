@@ -111,7 +111,8 @@ impl Gate {
 
     /// A script may be piped through `base64 -d` into a shell.
     fn is_encoded_script(&self, base64: &str) -> bool {
-        let is_command = |command: &str| command.split_whitespace().next().is_some_and(|word| self.names_something(word));
+        let is_command =
+            |command: &str| command.split_whitespace().next().is_some_and(|word| self.names_something(word));
         encoded::decode(base64).is_some_and(|script| script.split(['\n', ';', '|', '&', '(', '`']).any(is_command))
     }
 

@@ -49,7 +49,17 @@ impl Indented {
     }
 
     /// `None` if the line is no YAML, as when Python's `token:` heads a paragraph.
-    fn read_line(&mut self, text: &str, start: usize, indent: &str, content: &str, found: &mut Vec<Finding>) -> Option<()> {
+    fn read_line(
+        &mut self,
+        text: &str,
+        start: usize,
+        indent: &str,
+        content: &str,
+        found: &mut Vec<Finding>,
+    ) -> Option<()> {
+        if content.starts_with('#') && self.keys.last().is_some_and(|key| !key.is_text || key.column >= indent.len()) {
+            return Some(());
+        }
         self.keys.retain(|key| key.column < indent.len());
         let outer = self.keys.last()?;
         let is_total = outer.claim.as_ref().is_some_and(Claim::is_on_everything);
@@ -60,7 +70,6 @@ impl Indented {
             return Some(());
         }
         let (claim, value) = match split_key(content) {
-            _ if content.starts_with('#') => return Some(()),
             Some((key, value)) => (Claim::under(outer.claim.as_ref(), key), value),
             None if opens_item(indent) || is_total => (outer.claim.clone(), content),
             None => return outer.claim.is_none().then_some(()),

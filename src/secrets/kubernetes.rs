@@ -70,6 +70,7 @@ fn is_same_object(between: &str) -> bool {
         depth += isize::from(byte == b'{') - isize::from(byte == b'}');
         depth < 0
     });
+    let between = between.replace("\\n", "\n");
     let last_line = between.rsplit('\n').next().unwrap_or_default();
     let column = indentation(last_line).len();
     let starts_another = |line: &str| {

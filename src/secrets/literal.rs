@@ -30,7 +30,10 @@ impl<'a> Literal<'a> {
         }
         let evidence = values::evidence(value);
         let min_length = if self.tie == Tie::Setting { 3 } else { 4 };
-        if value.len() < min_length || evidence < self.needed_by_tie(name, meaning) || !self.suits(name, meaning, evidence) {
+        if value.len() < min_length
+            || evidence < self.needed_by_tie(name, meaning)
+            || !self.suits(name, meaning, evidence)
+        {
             return false;
         }
         if values::is_stand_in(value) || values::is_location(value) || value.starts_with(' ') {
@@ -95,7 +98,7 @@ impl<'a> Literal<'a> {
     /// A field or an assignment in code: `token: Colon2,`.
     fn is_statement(&self, name: &Name) -> bool {
         let is_spaced = name.rest.starts_with(": ") || name.rest.starts_with(' ');
-        let is_declared = is_one_of(name.last_word_before(), "let var const my type");
+        let is_declared = is_one_of(name.last_word_before(), "let var const type");
         let is_indexed = name.rest.trim_start_matches(['"', '\'', '\\']).starts_with(']');
         is_declared || is_indexed || is_spaced && self.is_alone && self.goes_on()
     }
@@ -129,7 +132,8 @@ impl<'a> Literal<'a> {
     /// On a line of its own, a made-up password may hold any punctuation, so it must also end as code does.
     fn is_code(&self, name: &Name, evidence: Evidence) -> bool {
         let value = self.text;
-        let may_be_password = (matches!(self.tie, Tie::Loose | Tie::Field) || self.is_config_line(name)) && evidence >= Evidence::Mixed;
+        let may_be_password =
+            (matches!(self.tie, Tie::Loose | Tie::Field) || self.is_config_line(name)) && evidence >= Evidence::Mixed;
         let ends_as_code = value.ends_with([')', ']', '>', '(', '[', '{', '?']) && evidence < Evidence::Random;
         let is_made_up = values::is_jumbled(value)
             || value.contains(char::is_numeric) && !ends_as_code && !values::mentions_secret(value);
@@ -147,7 +151,9 @@ impl<'a> Literal<'a> {
             && value.split(' ').count() >= 3
             && value.chars().all(|next| next.is_ascii_alphanumeric() || " -!".contains(next))
             && !values::is_prose(value);
-        let is_sentence = value.starts_with(char::is_uppercase) && !is_title && !is_passphrase || value.ends_with(['.', ' ']) || !may_be_phrase;
+        let is_sentence = value.starts_with(char::is_uppercase) && !is_title && !is_passphrase
+            || value.ends_with(['.', ' '])
+            || !may_be_phrase;
         let is_short = value.len() < 6 && meaning.kind != "password";
         let is_words = value.chars().all(|next| next.is_ascii_alphabetic() || "_- ".contains(next));
         let repeats_name = is_words && name_words.concat().contains(&names::words(value).concat());

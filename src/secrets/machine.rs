@@ -4,7 +4,7 @@ use super::names::is_one_of;
 use crate::environment::Environment;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 /// What sh, bash, zsh and fish run without looking at `PATH`.
 const BUILTINS: &str = ". : alias and autoload begin bg bind break builtin caller case cd chdir command compgen \
@@ -27,7 +27,7 @@ pub struct Machine {
     home: Option<PathBuf>,
     variables: HashSet<String>,
     /// In lower case, since some file systems ignore it.
-    programs: OnceLock<HashSet<String>>,
+    programs: Arc<OnceLock<HashSet<String>>>,
 }
 
 impl Machine {

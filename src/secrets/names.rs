@@ -89,7 +89,10 @@ pub fn describes(word: &str) -> bool {
 /// The word alone, or with others, as in `Kennwort bestätigen`. With a digit it is a bad password.
 pub fn says_password(value: &str) -> bool {
     let value = value.to_lowercase();
-    let is_label = |word: &str| value.trim_end_matches([':', '：', '*', ' ']) == word || value.contains(word) && (value.contains(' ') || !word.is_ascii());
+    let is_label = |word: &str| {
+        value.trim_end_matches([':', '：', '*', ' ']) == word
+            || value.contains(word) && (value.contains(' ') || !word.is_ascii())
+    };
     !value.contains(char::is_numeric) && WORDS_FOR_PASSWORD.split('|').any(is_label)
 }
 

@@ -3,8 +3,8 @@
 //! Each line is hidden by itself. So line numbers hold, and so does whatever stands around the lines: a diff's
 //! marks, a log's timestamps, YAML's indentation, a string's quotes, or a command that doesn't belong there.
 
-use super::context::{after_line_end, is_at_line_end, lead, offset, run, skip_blanks};
 use super::construct::Construct;
+use super::context::{after_line_end, is_at_line_end, lead, offset, run, skip_blanks};
 use super::encoded::is_base64;
 use super::finding::Finding;
 use super::placeholder;
@@ -69,7 +69,9 @@ impl Construct for Body {
         let gap = self.gap + word.start - at;
         let is_full = match self.is_hex {
             true => spelling.len() == MIN_FULL_LINE && spelling.bytes().all(|byte| byte.is_ascii_hexdigit()),
-            false if gap > MAX_GAP => LINE_WIDTHS.contains(&spelling.len()) && is_full_line(spelling) && is_random(spelling),
+            false if gap > MAX_GAP => {
+                LINE_WIDTHS.contains(&spelling.len()) && is_full_line(spelling) && is_random(spelling)
+            }
             // After a comma stands an encrypted key's salt.
             false => is_full_line(spelling) && !text[..word.start].ends_with("CBC,"),
         };
@@ -161,8 +163,12 @@ fn is_short_line(text: &str, previous_end: usize, word: &Range<usize>, follows_f
     let meets_end_line = skip_blanks(after).starts_with("-----END");
     // Only a key's last line has padding, and some tools wrap their lines early.
     let spelling = &text[word.clone()];
-    let is_padded = spelling.ends_with('=') && spelling.len().is_multiple_of(4) && !after.starts_with(|next: char| next.is_alphanumeric());
-    if follows_full_line && is_padded && gap.contains('\n') || is_random(spelling) && spelling.contains(char::is_uppercase) && is_at_line_end(after) {
+    let is_padded = spelling.ends_with('=')
+        && spelling.len().is_multiple_of(4)
+        && !after.starts_with(|next: char| next.is_alphanumeric());
+    if follows_full_line && is_padded && gap.contains('\n')
+        || is_random(spelling) && spelling.contains(char::is_uppercase) && is_at_line_end(after)
+    {
         return true;
     }
     let ends_line = is_at_line_end(after) || after.strip_prefix(['"', '\'']).is_some_and(ends_string);

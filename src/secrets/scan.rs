@@ -192,7 +192,7 @@ impl Scan {
         }
         let phrase = phrases::find(text, name, at, || self.quotes.is_open_at(text, at));
         self.keep(phrase);
-        let is_nested = tie == Tie::Pair && (value.starts_with(['[', '{']) || name.is_yaml_key());
+        let is_nested = tie != Tie::Adjacent && (value.starts_with(['[', '{']) || name.is_yaml_key());
         if is_nested && let Some(claim) = Claim::of(name.spelling) {
             self.open_nest(text, claim, name, value);
         }
@@ -229,7 +229,7 @@ impl Scan {
                 self.brackets.start(if name.is_yaml_key() { brackets.maybe_yaml(value) } else { brackets }, at);
             }
         } else if (self.indented.open.is_none() || takes_over)
-            && let Some((lines, below)) = Indented::below(claim, name.lead_without_quote(), skip_blanks(value), is_in_string)
+            && let Some((lines, below)) = Indented::below(claim, key_lead(text, name), skip_blanks(value), is_in_string)
         {
             self.indented.start(lines, offset(text, below));
         }
@@ -241,6 +241,14 @@ impl Scan {
             self.name_end = self.name_end.max(long.range.end);
         }
         self.found.extend(found);
+    }
+}
+
+/// A name takes in a dash before it, but before a key that is a diff's mark.
+fn key_lead<'a>(text: &'a str, name: &Name<'a>) -> &'a str {
+    match name.spelling.strip_prefix('-') {
+        Some(key) => lead(text, offset(text, name.rest) - key.len()),
+        None => name.lead_without_quote(),
     }
 }
 

@@ -24,7 +24,8 @@ pub fn find(text: &str, name: &Name, is_in_string: impl FnOnce() -> bool) -> Opt
         let after = &name.rest[start + word.len()..];
         // A program that makes one up uses any symbol, even last.
         let is_announced = is_new && line[..start].ends_with(": ") && (is_at_line_end(after) || after.starts_with('"'));
-        let value = if is_announced { word } else { word.trim_end_matches(['.', ',']).trim_matches(['"', '\'', '`', '\\']) };
+        let value =
+            if is_announced { word } else { word.trim_end_matches(['.', ',']).trim_matches(['"', '\'', '`', '\\']) };
         let is_plain = !values::is_stand_in(value) && !values::is_location(value) && !values::is_code(value);
         let is_secret = values::is_made_up(value) && (is_announced || is_plain)
             || is_announced && is_plain && values::evidence(value) >= Evidence::Mixed;

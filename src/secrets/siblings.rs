@@ -24,13 +24,15 @@ impl Marker {
     /// The field whose name or value is the word at this place.
     pub fn read(text: &str, word: Range<usize>) -> Option<Self> {
         let spelling = &text[word.clone()];
-        let certain = |place| Self { place, meaning: Meaning { kind: "secret", needed: Evidence::Plain }, is_certain: true };
+        let certain =
+            |place| Self { place, meaning: Meaning { kind: "secret", needed: Evidence::Plain }, is_certain: true };
         if spelling == "sensitive" {
             let says = skip_blanks(text[word.end..].trim_start_matches(QUOTES)).strip_prefix([':', '='])?;
             return skip_blanks(says).starts_with("true").then(|| certain(word));
         }
         // A parameter's name may be a path.
-        let before = lead(text, word.start).trim_end_matches(|next: char| next.is_alphanumeric() || "/_-.".contains(next));
+        let before =
+            lead(text, word.start).trim_end_matches(|next: char| next.is_alphanumeric() || "/_-.".contains(next));
         let label = before.trim_end_matches([' ', '"', '\'', '\\']).strip_suffix([':', '=', '>'])?;
         let label = label.trim_end_matches([' ', '"', '\'', '\\']);
         let label_name = &label[label.trim_end_matches(char::is_alphabetic).len()..];
@@ -55,9 +57,12 @@ impl Marker {
                 Some(value) => (Tie::Setting, skip_blanks(value)),
                 None => (Tie::Element, rest.strip_prefix('>').filter(|_| text[..name].ends_with('<'))?),
             };
-            let (name, value) = (name - if starts_word(text, name) { 0 } else { "Parameter".len().min(name) }, offset(text, value));
+            let (name, value) =
+                (name - if starts_word(text, name) { 0 } else { "Parameter".len().min(name) }, offset(text, value));
             let (first, between) = match name < self.place.start {
-                true => (name, values::quoted(text, value, is_in_string).map_or(value, |(_, end)| end)..self.place.start),
+                true => {
+                    (name, values::quoted(text, value, is_in_string).map_or(value, |(_, end)| end)..self.place.start)
+                }
                 false => (self.place.start, self.place.end..name),
             };
             (is_name && are_siblings(lead(text, first), text.get(between)?, is_in_string)).then_some((tie, value))
@@ -77,7 +82,8 @@ fn are_siblings(lead: &str, between: &str, is_in_string: bool) -> bool {
     }
     let is_yaml = !lead.ends_with(QUOTES) && !lead.ends_with('<') || is_in_string && lead.ends_with('"');
     let (margin, column) = Margin::before(lead);
-    let mut below = between.split_once(if is_in_string { "\\n" } else { "\n" }).map(|(_, below)| below).filter(|_| is_yaml);
+    let mut below =
+        between.split_once(if is_in_string { "\\n" } else { "\n" }).map(|(_, below)| below).filter(|_| is_yaml);
     while let Some(rest) = below {
         let line;
         (line, below) = split_line(rest, is_in_string);

@@ -27,12 +27,14 @@ pub struct Statements {
 
 impl Statements {
     pub fn try_keyword(&mut self, text: &str, at: usize, is_in_string: impl FnOnce() -> bool) -> Option<()> {
-        let (keyword, rest) = KEYWORDS.iter().find_map(|word| Some((*word, strip_prefix_in_any_case(&text[at..], word)?)))?;
+        let (keyword, rest) =
+            KEYWORDS.iter().find_map(|word| Some((*word, strip_prefix_in_any_case(&text[at..], word)?)))?;
         if at < self.read || !starts_word(text, at) {
             return None;
         }
         let rest = strip_prefix_in_any_case(rest, "if not exists ").unwrap_or(rest);
-        let (table, rest) = rest.split_at(run(rest, |byte| byte.is_ascii_alphanumeric() || b"_.\"`[]\\".contains(&byte)));
+        let (table, rest) =
+            rest.split_at(run(rest, |byte| byte.is_ascii_alphanumeric() || b"_.\"`[]\\".contains(&byte)));
         let table = table.replace(['"', '`', '[', ']', '\\'], "");
         let (labels, after) = self.read_labels(text, skip_space(rest)).unzip();
         let columns = match &labels {
@@ -44,14 +46,19 @@ impl Statements {
         }
         let rest = skip_space(after.unwrap_or(rest));
         match keyword {
-            "create table " if self.created.len() < MAX_TABLES => drop(Arc::make_mut(&mut self.created).insert(table, columns)),
+            "create table " if self.created.len() < MAX_TABLES => {
+                drop(Arc::make_mut(&mut self.created).insert(table, columns))
+            }
             "copy " => {
                 let rows = after_line_end(strip_prefix_in_any_case(rest, "from stdin;")?)?;
                 self.copy.start(Table::with_tabs(columns, labels?.len()), offset(text, rows));
             }
             _ => {
                 let rows = offset(text, strip_prefix_in_any_case(rest, "values")?);
-                self.insert.start(Tuples { columns, depth: 0, index: 0, is_in_string: is_in_string(), has_value: false }, rows);
+                self.insert.start(
+                    Tuples { columns, depth: 0, index: 0, is_in_string: is_in_string(), has_value: false },
+                    rows,
+                );
             }
         }
         Some(())
@@ -118,7 +125,8 @@ impl Construct for Tuples {
             (',', 1) => (self.index, self.has_value) = (self.index + 1, false),
             (quote @ ('\'' | '"'), _) => {
                 let end = start + 1 + string_length(&rest[1..], quote as u8, self.is_in_string)?;
-                let written = if quote == '"' || self.is_in_string { Written::InString } else { Written::InApostrophes };
+                let written =
+                    if quote == '"' || self.is_in_string { Written::InString } else { Written::InApostrophes };
                 if let Some(column) = self.columns.iter().find(|column| column.index == self.index && !self.has_value) {
                     column.find(text, start + 1..end, written, found);
                 }

@@ -68,7 +68,8 @@ impl Tables {
 /// A cheap test, since most names are in no header.
 fn may_be_label(text: &str, at: usize) -> bool {
     let (before, after) = (behind(text, at, MAX_LABEL), ahead(text, at));
-    let end = after.find(|next| SEPARATORS.contains(&next) || matches!(next, '=' | ':' | '(' | '/')).unwrap_or(after.len());
+    let end =
+        after.find(|next| SEPARATORS.contains(&next) || matches!(next, '=' | ':' | '(' | '/')).unwrap_or(after.len());
     let start = at - before.rsplit(SEPARATORS).next().unwrap_or(before).len();
     let label = text[start..at + end].trim_end_matches(['\r', '␍']);
     let is_ended = after[end..].starts_with(SEPARATORS) || end == after.len();
@@ -93,7 +94,8 @@ fn diff_mark(line: &str) -> Option<(Side, usize)> {
 impl Table {
     /// The rows of SQL's `COPY`.
     pub fn with_tabs(columns: Vec<Column>, width: usize) -> Self {
-        let dialect = Dialect { separator: Some(b'\t'), width, quoting: Quoting::None, cr_ends_rows: false, drawing: None };
+        let dialect =
+            Dialect { separator: Some(b'\t'), width, quoting: Quoting::None, cr_ends_rows: false, drawing: None };
         Self { dialect, columns, is_spaced: false, side: None, gap: 0, row: Row::default() }
     }
 
@@ -101,7 +103,8 @@ impl Table {
     fn read(text: &str, start: usize) -> Option<(Self, usize)> {
         let end = line_end(text, start);
         let line = &text[start..end];
-        if end == text.len() || line.len() > MAX_HEADER || memchr::memchr3(b'=', b'{', b'\\', line.as_bytes()).is_some() {
+        if end == text.len() || line.len() > MAX_HEADER || memchr::memchr3(b'=', b'{', b'\\', line.as_bytes()).is_some()
+        {
             return None;
         }
         // The line below shows whether it is drawn.
@@ -117,7 +120,8 @@ impl Table {
         let is_spaced = is_spaced(dialect, labels, &row);
         let columns = secret_columns((0..row.cells.len()).map(|index| &labels[row.cells[index].inner(labels)]));
         let is_header = !columns.is_empty() && (dialect.drawing.is_some() || may_be_header(labels, &row, is_spaced));
-        is_header.then_some((Self { dialect, columns, is_spaced, side: mark.map(|(side, _)| side), gap: 0, row }, end + 1))
+        is_header
+            .then_some((Self { dialect, columns, is_spaced, side: mark.map(|(side, _)| side), gap: 0, row }, end + 1))
     }
 
     /// A row may have too few or too many cells, if nothing else suggests that the table is over.
@@ -138,7 +142,8 @@ impl Construct for Table {
         let line = &text[at..line_end(text, at)];
         let is_drawn = self.dialect.drawing.is_some();
         // Below a drawn table, the next may have other columns. `\.` ends a `COPY`.
-        let is_over = is_drawn && (line.trim_start_matches(['+', '-']).trim().is_empty() && line.len() < 2 || line.starts_with('('));
+        let is_over = is_drawn
+            && (line.trim_start_matches(['+', '-']).trim().is_empty() && line.len() < 2 || line.starts_with('('));
         if is_over || line.starts_with("diff ") || line == "\\." {
             return None;
         }
@@ -156,7 +161,13 @@ impl Construct for Table {
             return Some(self.row.span.end);
         }
         self.gap += 1;
-        let max_gap = if self.is_spaced { 0 } else if is_drawn { 1 } else { MAX_GAP };
+        let max_gap = if self.is_spaced {
+            0
+        } else if is_drawn {
+            1
+        } else {
+            MAX_GAP
+        };
         (self.gap <= max_gap).then_some(at + line.len() + 1)
     }
 }

@@ -1,7 +1,7 @@
 //! The ways that files, commands and logs tie a value to a name.
 
-use super::context::{after_line_end, ahead, is_at_line_end, run, skip_blanks, strip_prefix_in_any_case};
 use super::context::is_space_or_control;
+use super::context::{after_line_end, ahead, is_at_line_end, run, skip_blanks, strip_prefix_in_any_case};
 use super::lines::{Margin, indentation, opens_item, split_line};
 use super::names::{self, Meaning, is_in_capitals, is_one_of};
 use super::values::Evidence;
@@ -45,7 +45,10 @@ impl<'a> Name<'a> {
         let owner = self.last_word_before();
         let Some(lead) = self.lead.strip_suffix(' ').and_then(|lead| lead.strip_suffix(owner)) else { return false };
         let is_owner = !owner.is_empty() && names::is_plain_password(&format!("{owner}_password"));
-        is_owner && owner.chars().all(char::is_alphabetic) && self.rest.starts_with(':') && Self { lead, ..*self }.starts_line()
+        is_owner
+            && owner.chars().all(char::is_alphabetic)
+            && self.rest.starts_with(':')
+            && Self { lead, ..*self }.starts_line()
     }
 
     /// Its line before the quote that it may be in.
@@ -54,7 +57,9 @@ impl<'a> Name<'a> {
     }
 
     pub fn is_yaml_key(&self) -> bool {
-        self.rest.trim_start_matches(['"', '\'']).starts_with(':') && self.starts_line() && !self.rest.starts_with("\":")
+        self.rest.trim_start_matches(['"', '\'']).starts_with(':')
+            && self.starts_line()
+            && !self.rest.starts_with("\":")
     }
 
     pub fn ends_with(&self, word: &str) -> bool {
@@ -93,7 +98,7 @@ impl<'a> Name<'a> {
     }
 
     pub fn meaning(&self) -> Option<Meaning> {
-        if self.ends_with("identified") {
+        if self.ends_with("identified") || self.is_openssl_source() {
             return Some(names::PASSWORD);
         }
         // A test's result.
@@ -174,7 +179,7 @@ impl<'a> Name<'a> {
             return None;
         }
         let is_json = self.rest.starts_with(['"', '\\']);
-        if value.len() == after.len() && !is_json && !starts_with_quote(value) {
+        if value.len() == after.len() && !is_json && !starts_with_quote(value) && !is_at_line_end(value) {
             return Some((if self.is_tight_field(value) { Tie::Field } else { Tie::Adjacent }, value));
         }
         match after_type(value) {
@@ -183,13 +188,20 @@ impl<'a> Name<'a> {
         }
     }
 
-    /// How Go prints a struct or a map, and how OpenSSL takes a password.
+    /// How Go prints a struct or a map.
     fn is_tight_field(&self, value: &str) -> bool {
         let word = ahead(value, 0).split([' ', '\n', '"']).next().unwrap_or_default();
-        let is_open = |opening, closing| self.lead.rfind(opening) > self.lead.rfind(closing) || self.lead.ends_with("} ");
+        let is_open =
+            |opening, closing| self.lead.rfind(opening) > self.lead.rfind(closing) || self.lead.ends_with("} ");
         let is_go = self.spelling.starts_with(char::is_uppercase) && is_open("{", "}") || self.lead.contains("map[");
-        let option = self.lead.trim_end_matches(['"', '\'', '\\', ' ']).rsplit(' ').next().unwrap_or_default();
-        is_go && !word.contains(',') && self.lead.ends_with([' ', '{', '[']) || self.spelling == "pass" && option.starts_with('-')
+        is_go && !word.contains(',') && self.lead.ends_with([' ', '{', '[']) || self.is_openssl_source()
+    }
+
+    /// `-passin pass:value`
+    fn is_openssl_source(&self) -> bool {
+        let option =
+            self.lead.trim_end_matches(['"', '\'', '\\', ' ', ',']).rsplit([' ', '"']).next().unwrap_or_default();
+        self.spelling == "pass" && self.rest.starts_with(':') && option.starts_with('-') && option.contains("pass")
     }
 
     /// The next line, if it is one word or one string and `rest` ends this one.
@@ -197,8 +209,13 @@ impl<'a> Name<'a> {
         let below = after_line_end(skip_blanks(rest.strip_prefix("\\\n").map_or(rest, |_| &rest[1..])))?;
         let below = Margin::before(self.lead.trim_end_matches(['"', '\'', '<'])).0.strip(below).unwrap_or(below);
         let (indent, word) = below.split_at(indentation(below).len());
-        let line = split_line(ahead(word, 0), rest.starts_with("\\n") || rest.starts_with("␍\\")).0.trim_end_matches([' ', '\\']);
-        let is_field = line.trim_end_matches('=').contains('=') || line.ends_with(':') || line.contains("\":") || line.contains("\": ");
+        let line = split_line(ahead(word, 0), rest.starts_with("\\n") || rest.starts_with("␍\\"))
+            .0
+            .trim_end_matches([' ', '\\']);
+        let is_field = line.trim_end_matches('=').contains('=')
+            || line.ends_with(':')
+            || line.contains("\":")
+            || line.contains("\": ");
         let is_one = !line.contains(' ') || starts_with_quote(line) && !line.contains(": ");
         (is_one && !is_field && !line.is_empty() && !(opens_item(indent) && indent.ends_with("- "))).then_some(word)
     }
@@ -218,7 +235,8 @@ impl<'a> Name<'a> {
 
     /// A row that has the name and then its value, as psql prints each column under `\x`.
     fn next_cell(&self, rest: &'a str) -> Option<(Tie, &'a str)> {
-        let is_first = self.starts_line() && !self.lead.contains(['"', '\'', '(']) && !self.is_flag();
+        let is_first =
+            self.starts_line() && !starts_with_quote(self.rest) && !self.lead.contains('(') && !self.is_flag();
         if let Some(value) = rest.strip_prefix(',').filter(|value| is_first && !value.starts_with(' ')) {
             let word = ahead(value, 0).split(is_space_or_control).next()?;
             return (self.lead.is_empty() && !word.contains(',')).then_some((Tie::Loose, value));
@@ -236,9 +254,10 @@ impl<'a> Name<'a> {
         let value = match after_line_end(after_comma.unwrap_or(rest)) {
             Some(below) => {
                 let below = Margin::before(self.lead.trim_end_matches(['"', '\'', '\\'])).0.strip(below)?;
-                let (indent, value) = below.split_at(below.len() - below.trim_start_matches([' ', '\t', '+']).len());
-                let item = value.trim_start_matches('-').trim_start().strip_prefix("- ").or(value.strip_prefix("- "));
-                if after_comma.is_some() { &below[indentation(below).len().max(indent.len())..] } else { item? }
+                // The value may start with dashes too.
+                let (indent, value) =
+                    below.split_at(indentation(below).rfind([' ', '\t']).map_or(0, |blank| blank + 1));
+                Some(value).filter(|_| after_comma.is_some() || opens_item(indent))?
             }
             None => after_comma?,
         };
@@ -284,7 +303,11 @@ impl<'a> Name<'a> {
         if word.starts_with('-') {
             return None;
         }
-        let word = if self.is_flag() { self.word_below(word).filter(|_| word.starts_with("\\\n")).unwrap_or(word) } else { word };
+        let word = if self.is_flag() {
+            self.word_below(word).filter(|_| word.starts_with("\\\n")).unwrap_or(word)
+        } else {
+            word
+        };
         let before = self.last_word_before();
         if self.ends_with("identified") {
             let value = strip_prefix_in_any_case(word, "by ")?;
@@ -342,4 +365,3 @@ fn after_type(text: &str) -> Option<&str> {
     let is_type = window[..length].ends_with(' ') && length <= MAX_TYPE;
     if is_type { text[length..].strip_prefix("= ") } else { None }
 }
-

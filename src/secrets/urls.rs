@@ -70,17 +70,25 @@ fn user_info(rest: &str) -> Option<&str> {
 pub fn find_in_pgpass(text: &str, colon: usize) -> Option<Finding> {
     let port = text[colon..].strip_prefix(':')?;
     let digits = run(port, |byte| byte.is_ascii_digit());
-    let rest = port[digits..].strip_prefix(':').filter(|_| matches!(digits, 4 | 5)).or_else(|| port.strip_prefix("*:"))?;
+    let rest =
+        port[digits..].strip_prefix(':').filter(|_| matches!(digits, 4 | 5)).or_else(|| port.strip_prefix("*:"))?;
     let line = ahead(rest, 0).split("\\n").next()?.split(is_space_or_control).next()?;
     let is_in_string = lead(text, colon).contains('"') || rest[line.len()..].starts_with("\\n");
     let line = if is_in_string || lead(text, colon).contains('\'') { line.split(['"', '\'']).next()? } else { line };
     let mut fields = line.splitn(3, ':');
     let (database, user, password) = (fields.next()?, fields.next()?, fields.next()?);
     let host = lead(text, colon).rsplit(ends_url).next()?;
-    let is_name = |field: &str| field == "*" || !field.is_empty() && field.chars().all(|next| next.is_alphanumeric() || "_-.@".contains(next));
+    let is_name = |field: &str| {
+        field == "*" || !field.is_empty() && field.chars().all(|next| next.is_alphanumeric() || "_-.@".contains(next))
+    };
     // An IPv6 address and grep's `file:line:` have as many colons.
-    let is_word = |field: &str| is_name(field) && !field.starts_with(char::is_numeric) && !field.chars().all(|next| next.is_ascii_hexdigit());
-    let is_entry = is_name(host.trim_start_matches(['+', '-'])) && is_name(database) && (is_word(user) || user.len() > 4 && is_name(user));
+    let is_word = |field: &str| {
+        is_name(field) && !field.starts_with(char::is_numeric) && !field.chars().all(|next| next.is_ascii_hexdigit())
+    };
+    let is_entry = is_name(host.trim_start_matches(['+', '-']))
+        && is_name(database)
+        && (is_word(user) || user.len() > 4 && is_name(user));
     let has_more_fields = password.replace("\\:", "").contains(':');
-    password_at(offset(text, rest) + line.len() - password.len(), password).filter(|_| is_entry && password.len() >= 4 && !has_more_fields)
+    password_at(offset(text, rest) + line.len() - password.len(), password)
+        .filter(|_| is_entry && password.len() >= 4 && !has_more_fields)
 }

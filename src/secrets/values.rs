@@ -41,7 +41,9 @@ pub fn read(text: &str, at: usize, is_in_string: bool) -> Option<Value> {
     // Python's and Rust's prefixes.
     let unprefixed = rest.strip_prefix(['b', 'r', 'u']).unwrap_or(rest);
     match QUOTES.into_iter().find(|quote| unprefixed.starts_with(quote)) {
-        Some(quote) => Value::new(text, text.len() - unprefixed.len() + quote.len(), Closer::Mark { quote, is_in_string }),
+        Some(quote) => {
+            Value::new(text, text.len() - unprefixed.len() + quote.len(), Closer::Mark { quote, is_in_string })
+        }
         None => Value::new(text, at, Closer::Bare { is_in_string }),
     }
 }
@@ -117,7 +119,9 @@ fn length_to_mark(text: &str, mark: &str, is_in_string: bool) -> usize {
         if rest.starts_with(mark) && !is_doubled || character != ' ' && is_space_or_control(character) {
             return at;
         }
-        if is_doubled || character == '\\' && (is_in_string || mark.ends_with('"')) && rest[1..].starts_with(['"', '\\']) {
+        if is_doubled
+            || character == '\\' && (is_in_string || mark.ends_with('"')) && rest[1..].starts_with(['"', '\\'])
+        {
             characters.next();
         }
     }

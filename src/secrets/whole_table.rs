@@ -29,7 +29,9 @@ impl WholeTable {
     pub fn read(&mut self, text: &str, until: usize, findings: &mut Vec<Finding>) {
         if self.layout.is_none() && until > 0 {
             let hints = Hints { separator: Some(self.separator), no_header: false };
-            let Some(head) = Head::find(&text[..text.floor_char_boundary(OPENING)], Flow::Ended, hints, &[]) else { return };
+            let Some(head) = Head::find(&text[..text.floor_char_boundary(OPENING)], Flow::Ended, hints, &[]) else {
+                return;
+            };
             self.layout = Some((head.dialect, secret_columns(head.names.iter().map(String::as_str))));
             self.row_end = head.body;
         }
@@ -43,7 +45,8 @@ impl WholeTable {
                     found.range = found.range.start.max(cell.start)..found.range.end.min(cell.end);
                     found.written = Some(*written);
                     // Half of a doubled quote would end the cell.
-                    let has_half = *written == Written::InCell && text[found.range.clone()].matches('"').count() % 2 == 1;
+                    let has_half =
+                        *written == Written::InCell && text[found.range.clone()].matches('"').count() % 2 == 1;
                     found.range.end -= usize::from(has_half && text[..found.range.end].ends_with('"'));
                 }
             }
@@ -60,6 +63,8 @@ impl WholeTable {
 
     pub fn forget(&mut self, length: usize) {
         self.row_end = self.row_end.saturating_sub(length);
-        self.cells.iter_mut().for_each(|(cell, _)| *cell = cell.start.saturating_sub(length)..cell.end.saturating_sub(length));
+        self.cells
+            .iter_mut()
+            .for_each(|(cell, _)| *cell = cell.start.saturating_sub(length)..cell.end.saturating_sub(length));
     }
 }

@@ -273,7 +273,6 @@ pub fn texts() -> Vec<String> {
     all().map(|example| example.replace(['«', '»'], "")).collect()
 }
 
-
 /// A heading, and a row to repeat under it with a number for `#`. Each row has the secret `Kq92tr#ub4dorA`.
 pub const LONG: &[(&str, &str)] = &[
     ("\nname,note,password\n", "bob,\"a\nb\",Kq92tr#ub4dorA\n"),

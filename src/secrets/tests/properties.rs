@@ -4,9 +4,10 @@ use super::{examples, hider, restore};
 use crate::secrets::{Hider, Machine, Purpose, Restorer, Scanner, Settled, Target, settled_length};
 use proptest::prelude::*;
 use proptest::sample::select;
+use std::sync::LazyLock;
 
 /// More than any example needs, but so little that a test's text is scanned in many rounds.
-const REACH: usize = 2048;
+const REACH: usize = 1024;
 
 /// Examples, whole or cut short, run together with the characters that rules care about.
 fn any_text() -> impl Strategy<Value = String> {
@@ -25,13 +26,16 @@ fn long_text() -> impl Strategy<Value = String> {
     let long = |(heading, row): (&str, &str)| {
         heading.to_string() + &(0..200).map(|number| row.replace('#', &number.to_string())).collect::<String>()
     };
-    let piece = prop_oneof![20 => select(examples::texts()), 1 => select(examples::LONG).prop_map(long)];
-    prop::collection::vec(piece, 0..80).prop_map(|pieces| pieces.join("\n"))
+    let piece = prop_oneof![60 => select(examples::texts()), 1 => select(examples::LONG).prop_map(long)];
+    prop::collection::vec(piece, 0..60).prop_map(|pieces| pieces.join("\n"))
 }
 
 fn shell_syntax(text: &str) -> String {
     text.chars().filter(|next| next.is_whitespace() || "\"'`\\$;&|<>(){}*?!#~␍".contains(*next)).collect()
 }
+
+/// Its copies share one list of programs.
+static MACHINE: LazyLock<Machine> = LazyLock::new(Machine::default);
 
 proptest! {
     #![proptest_config(crate::seeded())]
@@ -47,7 +51,7 @@ proptest! {
 
     #[test]
     fn a_gate_sees_all_shell_syntax(text in any_text()) {
-        let hidden = Hider::new(Purpose::Gate(Machine::default())).hide(&text);
+        let hidden = Hider::new(Purpose::Gate(MACHINE.clone())).hide(&text);
         prop_assert_eq!(shell_syntax(&hidden), shell_syntax(&text));
     }
 

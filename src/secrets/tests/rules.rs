@@ -23,7 +23,8 @@ fn what_stands_around_a_line_changes_nothing() {
         let frame = |example: String| example.lines().map(|line| format!("{before}{line}{after}\n")).collect();
         // These depend on what starts their next line.
         let has_prefix = before.len() > 1;
-        let examples = examples::all().filter(|text| !(has_prefix && (text.contains("\\\n") || text.contains("\n---\n"))));
+        let examples =
+            examples::all().filter(|text| !(has_prefix && (text.contains("\\\n") || text.contains("\n---\n"))));
         assert_marked(examples.map(frame));
     }
 }
@@ -110,7 +111,6 @@ fn every_program_has_its_password_hidden() {
     }
 }
 
-
 #[test]
 fn so_is_one_that_a_database_draws_or_dumps() {
     let examples = [
@@ -173,5 +173,8 @@ fn a_construct_may_be_of_any_length_and_come_a_row_at_a_time() {
 #[test]
 fn a_secret_may_be_longer_than_the_look_ahead() {
     let text = format!("PASSWORD={} and so on", FAKE.repeat(100));
-    assert_eq!(hider().replace(&Scanner::with_reach(512, 512).scan_whole(&text)), "PASSWORD=[secret:password:1] and so on");
+    assert_eq!(
+        hider().replace(&Scanner::with_reach(512, 512).scan_whole(&text)),
+        "PASSWORD=[secret:password:1] and so on"
+    );
 }
