@@ -27,6 +27,7 @@ const LINES: [&str; 10] = [
 ];
 const ALPHABETS: [(&str, &str); 3] =
     [("letters and digits", ""), ("base64", "+/"), ("with symbols", "!@#$%^&*()-_=+.?")];
+const BLOCK: usize = 64 << 10;
 const TRIES: usize = 10_000;
 
 #[derive(Default)]
@@ -75,21 +76,42 @@ fn report_recall(line: &str) {
     eprintln!("{line:45} {}", shares.join(", "));
 }
 
+/// Other work on the machine doesn't count in it.
+fn cpu_time() -> Duration {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: it only writes to `time`.
+    unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time) };
+    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+}
+
 fn scan(path: &Path, totals: &mut Totals) {
     let Ok(text) = std::fs::read_to_string(path) else {
         return;
     };
     let hider = Hider::new(Purpose::Question);
-    let started = Instant::now();
-    let hidden = hider.hide(&text);
-    totals.time += started.elapsed();
+    let started = cpu_time();
+    let mut scanner = hider.scanner();
+    let mut hidden = String::with_capacity(text.len());
+    let mut rest = text.as_str();
+    while !rest.is_empty() {
+        let (block, after) = rest.split_at(rest.ceil_char_boundary(BLOCK));
+        hidden.push_str(&hider.replace(&scanner.push(block)));
+        rest = after;
+    }
+    hidden.push_str(&hider.replace(&scanner.flush()));
+    totals.time += cpu_time() - started;
+    let hidden = hider.hide_known(&hidden);
     totals.bytes += text.len();
     let vault = hider.vault();
     let restorer = Restorer { vault: &vault, target: Target::Original, was_sent: &|_| true, on_value: &|_| {} };
     totals.secrets += vault.count();
+    let mut shown = std::collections::HashSet::new();
     for (index, (line, sent)) in text.lines().zip(hidden.lines()).enumerate() {
         for (at, _) in sent.match_indices("[secret:").filter(|_| line != sent) {
             let end = at + sent[at..].find(']').map_or(0, |bracket| bracket + 1);
+            if !qq::secrets::numbers_in(&sent[at..end]).any(|number| vault.has_secret(number) && shown.insert(number)) {
+                continue;
+            }
             let value = restorer.restore(&sent[at..end]).unwrap_or_default();
             let before = &sent[sent.ceil_char_boundary(at.saturating_sub(BEFORE))..at];
             let after = &sent[end..sent.floor_char_boundary(end + AFTER)];

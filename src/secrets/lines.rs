@@ -38,10 +38,20 @@ impl Margin {
         (Self(if prefix.ends_with('"') { "" } else { prefix }.into()), lead.len() - prefix.len())
     }
 
-    /// The line behind the margin. `None` if it has another, other digits aside.
+    /// The line behind the margin. `None` if it has another.
     pub fn strip<'a>(&self, line: &'a str) -> Option<&'a str> {
-        let (start, rest) = line.split_at_checked(self.0.len())?;
-        let is_alike = |(own, other): (u8, u8)| own == other || own.is_ascii_digit() && other.is_ascii_digit();
-        self.0.bytes().zip(start.bytes()).all(is_alike).then_some(rest)
+        line.get(self.shared_with(line)..).filter(|_| self.shared_with(line) == self.0.len())
+    }
+
+    /// The line behind as many of the margin's words as it has too. The others may be a sentence's.
+    pub fn strip_shared<'a>(&self, line: &'a str) -> &'a str {
+        let shared = &line[..line.floor_char_boundary(self.shared_with(line))];
+        self.strip(line).unwrap_or(&line[shared.rfind(' ').unwrap_or(0)..])
+    }
+
+    /// Any digit is like any other.
+    fn shared_with(&self, line: &str) -> usize {
+        let is_alike = |(own, other): &(u8, u8)| own == other || own.is_ascii_digit() && other.is_ascii_digit();
+        self.0.bytes().zip(line.bytes()).take_while(is_alike).count()
     }
 }

@@ -8,6 +8,7 @@ use super::context::{after_line_end, is_at_line_end, lead, offset, run, skip_bla
 use super::encoded::is_base64;
 use super::finding::Finding;
 use super::placeholder;
+use super::quoting::Written;
 use super::values::is_random;
 use std::ops::Range;
 
@@ -115,7 +116,7 @@ pub fn read_tail(text: &str, unread: usize) -> Vec<Finding> {
 }
 
 fn as_one_key(lines: Vec<Range<usize>>) -> Vec<Finding> {
-    Finding::new(0..0, KIND).split(lines).collect()
+    Finding { written: Some(Written::Plainly), ..Finding::new(0..0, KIND) }.split(lines).collect()
 }
 
 fn is_between_lines(character: char) -> bool {

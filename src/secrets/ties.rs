@@ -207,7 +207,7 @@ impl<'a> Name<'a> {
     /// The next line, if it is one word or one string and `rest` ends this one.
     fn word_below(&self, rest: &'a str) -> Option<&'a str> {
         let below = after_line_end(skip_blanks(rest.strip_prefix("\\\n").map_or(rest, |_| &rest[1..])))?;
-        let below = Margin::before(self.lead.trim_end_matches(['"', '\'', '<'])).0.strip(below).unwrap_or(below);
+        let below = Margin::before(self.lead.trim_end_matches(['"', '\'', '<'])).0.strip_shared(below);
         let (indent, word) = below.split_at(indentation(below).len());
         let line = split_line(ahead(word, 0), rest.starts_with("\\n") || rest.starts_with("␍\\"))
             .0
