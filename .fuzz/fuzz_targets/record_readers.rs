@@ -1,16 +1,20 @@
-//! Chunks make no difference to any format, a row's subject is JSON, and a filter changes no byte.
+//! Chunks make no difference to any format, an object's subject is JSON, and a filter changes no byte.
 #![no_main]
 
 use qq::records::{Columns, Format, Layout, Reader, Record, Shape, Subject, Writer};
+use qq::secrets::{Hider, Purpose};
 use qq::text::Reading;
 
 fn read(layout: &Layout, input: &[u8], size: usize) -> Option<(Vec<Record>, Shape)> {
-    let mut reader = Reader::new(layout.clone());
+    let mut reader = Reader::new(layout.clone(), Hider::new(Purpose::Question).into());
     let mut records = Vec::new();
     for chunk in input.chunks(size).chain([&[][..]]) {
-        records.extend(reader.push(chunk).ok()?);
+        reader.push(chunk);
+        while let Some(record) = reader.next_record().ok()? {
+            records.push(record);
+        }
     }
-    Some((records, reader.shape()))
+    Some((records, reader.shape().clone()))
 }
 
 fn layout(choice: u8) -> Layout {
@@ -23,7 +27,7 @@ fn layout(choice: u8) -> Layout {
     };
     let fields = if choice & 8 == 0 { Vec::new() } else { vec!["a.b".to_string()] };
     let against = if choice & 16 == 0 { None } else { Some("id".to_string()) };
-    Layout { format, fields, against, reading: Reading::Complete, max_size: 1 << 16 }
+    Layout { format, fields, against, reading: Reading::Complete, max_size: 1 << 16, encoding: None, hints: Default::default() }
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
@@ -45,6 +49,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         map.answered(record, Some("=\"x\",\n"));
         passed.extend(filter.passed(record));
     }
-    // Only a missing terminator may be added.
-    assert!(records.is_empty() || (passed.starts_with(input) && passed.len() <= input.len() + 6));
+    // An array is written as lines, and leading NULs are dropped. Otherwise only a missing terminator may be added.
+    let is_rewritten = (matches!(layout.format, Format::Jsonl) && input.contains(&b'[')) || input.starts_with(b"\0\0");
+    assert!(records.is_empty() || is_rewritten || (passed.starts_with(input) && passed.len() <= input.len() + 6));
 });

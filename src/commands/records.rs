@@ -7,7 +7,7 @@ use crate::json;
 use crate::model::Verdict;
 use crate::output::{self, status};
 use crate::prompt::Form;
-use crate::records::{Columns, Shape, Subject, Writer};
+use crate::records::{Columns, Record, Shape, Subject, Writer};
 use crate::text::counted;
 use bytesize::ByteSize;
 use serde_json::json;
@@ -45,7 +45,7 @@ impl<'a> Printer<'a> {
         for one in finished {
             if let Some(why) = &one.error {
                 output::note(&format!("record {} failed: {why}", one.number));
-            } else if one.verdict == Some(Verdict::Unknown) && !self.is_quiet {
+            } else if one.verdict == Some(Verdict::Unknown) && one.record.is_counted() && !self.is_quiet {
                 output::note(&format!("record {} is undecided", one.number));
             }
             bytes.extend(self.bytes_for(one, shape));
@@ -57,7 +57,11 @@ impl<'a> Printer<'a> {
     fn bytes_for(&mut self, finished: &RecordResult, shape: &Shape) -> Vec<u8> {
         if self.caller.presentation.json {
             let is_shown = !self.is_ranking || finished.passes || finished.error.is_some();
-            return if is_shown { self.as_json(finished).into_bytes() } else { Vec::new() };
+            return if is_shown && finished.record.subject != Subject::Decoration {
+                self.as_json(finished).into_bytes()
+            } else {
+                Vec::new()
+            };
         }
         let writer = self.writer.get_or_insert_with(|| Writer::new(shape.clone(), self.columns.clone()));
         if self.is_map {
@@ -70,14 +74,10 @@ impl<'a> Printer<'a> {
     }
 
     fn as_json(&self, finished: &RecordResult) -> String {
-        let text = match &finished.record.subject {
-            Subject::Text(text) | Subject::Json(text) => text.clone(),
-            Subject::Path(path) => path.to_string_lossy().into(),
-            Subject::Blank | Subject::Unreadable(_) => String::new(),
-        };
+        let Record { subject, original, .. } = &finished.record;
         let fields = json!({
             "record": finished.number,
-            "text": text,
+            "text": original.as_ref().unwrap_or(subject).text(),
             "verdict": finished.verdict,
             "error": finished.error,
             "duration_ms": self.caller.env.elapsed_ms(),
@@ -110,9 +110,9 @@ impl<'a> Printer<'a> {
         let writer = self.writer.or_else(|| Some(Writer::new(self.last_shape?, self.columns)));
         if let Some(mut writer) = writer
             && !self.caller.presentation.json
-            && !self.is_quiet
+            && self.is_map
         {
-            output::print(writer.finish(self.is_map))?;
+            output::print(writer.finish_map())?;
         }
         if let Some(estimate) = &summary.estimate {
             output::note(&describe_estimate(estimate));

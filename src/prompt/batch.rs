@@ -8,7 +8,17 @@ pub fn line(id: u32, json: &str) -> String {
     format!("{id} {json}\n")
 }
 
-/// The length of that line, without building it.
+/// The line that stands once above the rows of a table.
+pub fn columns(names: &[String]) -> String {
+    format!("columns {}\n", cells(names))
+}
+
+/// A row as it follows its id.
+pub fn cells(cells: &[String]) -> String {
+    serde_json::to_string(cells).expect("text is always valid as JSON")
+}
+
+/// The length of a record's line, without building it.
 pub fn line_size(id: u32, json: &str) -> usize {
     let digits = id.ilog10() as usize + 1;
     digits + " ".len() + json.len() + "\n".len()
@@ -151,7 +161,7 @@ fn ids_in(line: &str) -> Result<Vec<u32>, String> {
     }
     match split_id(line) {
         // The record was repeated after its id.
-        Some((id, rest)) if rest.trim_end().is_empty() || rest.starts_with(['"', '{']) => Ok(vec![id]),
+        Some((id, rest)) if rest.trim_end().is_empty() || rest.starts_with(['"', '{', '[']) => Ok(vec![id]),
         // In `1. 42`, either number could be the id.
         Some(_) => Err("a line holds more than an id".into()),
         None => Ok(Vec::new()),

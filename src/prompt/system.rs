@@ -20,7 +20,8 @@ const COMMAND: &str = "Reply with exactly one shell command that does what is as
     line that starts with # and says why.";
 
 const RECORDS: &str = "The last content holds records, one a line: an id, a space and the record as JSON. \
-    The id is the number that starts the line, never a field of the record.";
+    The id is the number that starts the line, never a field of the record. A line that starts with `columns` is no \
+    record: it names the cells of each record below it, in order.";
 
 const ONE_ANSWER_EACH: &str = "Apply the question to each record on its own. Reply with one line for every record, \
     and nothing else: its id, a space and its answer.";

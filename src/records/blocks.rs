@@ -1,75 +1,82 @@
 //! `--start`: a record is a matching line and the lines up to the next one.
 
-use super::lines::{Line, Splitter};
-use super::reader::Cutter;
-use super::units::Units;
-use super::{Flow, Layout, Record, Subject, subject};
+use super::layout::Layout;
+use super::lines;
+use super::record::{Record, Subject};
+use super::unread::{Cutter, Unread};
 use crate::error::{Error, Result};
+use crate::table::Flow;
 use crate::text::{self, Reading};
 use regex::Regex;
 
 /// Reads `Format::Start`.
 pub struct Blocks {
-    splitter: Splitter,
-    units: Units,
     layout: Layout,
     start: Regex,
-    /// The lines since the last match.
-    block: Vec<u8>,
+    /// How many lines the block at hand has so far, and their length.
+    lines: usize,
+    length: usize,
+    /// Lines of it were dropped, as it is too long to keep.
     is_overlong: bool,
     /// A line has matched, or lines have been given out without one.
     has_begun: bool,
+    /// The last record was given out in a pause, and no line has matched since.
+    is_after_pause: bool,
 }
 
 impl Blocks {
-    pub fn new(units: Units, start: Regex, layout: Layout) -> Self {
-        let splitter = Splitter::new(units, b'\n', layout.max_line());
-        Self { splitter, units, layout, start, block: Vec::new(), is_overlong: false, has_begun: false }
+    pub fn new(start: Regex, layout: Layout) -> Self {
+        Self { layout, start, lines: 0, length: 0, is_overlong: false, has_begun: false, is_after_pause: false }
     }
 
-    /// The pattern sees a line as a person does: without colour codes or a line end.
-    fn starts_block(&self, line: &Line) -> bool {
-        let body = self.units.trim_end(&line.bytes, b"\r\n");
-        self.start.is_match(&text::decode(body, self.units.0, Reading::Tidy).text)
-    }
-
-    fn add(&mut self, line: Line) {
-        self.is_overlong |= line.is_overlong || self.block.len() + line.bytes.len() > self.layout.max_line();
-        if !self.is_overlong {
-            self.block.extend(line.bytes);
+    /// The pattern sees a line as a person does: without colour codes, NULs or a line end.
+    fn starts_block(&self, line: &str) -> bool {
+        let line = line.trim_start_matches('␀').trim_end_matches(['␍', '\n']);
+        if !line.contains('␛') {
+            return self.start.is_match(line);
         }
+        self.start.is_match(&text::show_controls(&line.replace('␛', "\x1b"), Reading::Tidy))
     }
 
-    fn take(&mut self) -> Option<Record> {
-        let bytes = std::mem::take(&mut self.block);
-        if std::mem::take(&mut self.is_overlong) {
-            Some(Record::new(Vec::new(), subject::too_large(&self.layout)))
-        } else if bytes.is_empty() {
-            None
-        } else {
-            Some(subject::text_record(bytes, b'\n', self.units, &self.layout))
-        }
+    fn take(&mut self, input: &mut Unread) -> Record {
+        self.lines = 0;
+        let is_late = self.is_after_pause && self.layout.reading == Reading::Complete;
+        let is_overlong = std::mem::take(&mut self.is_overlong);
+        input.take(std::mem::take(&mut self.length), |view| match view.is_overlong || is_overlong {
+            true => Subject::too_large(&self.layout),
+            false if is_late => Subject::Late(view.part(0..view.text().trim_end().len()).into()),
+            false => lines::text_subject(view, &self.layout),
+        })
     }
 }
 
 impl Cutter for Blocks {
-    fn cut(&mut self, bytes: &[u8], flow: Flow, records: &mut Vec<Record>) -> Result<()> {
-        for line in self.splitter.split(bytes, flow)? {
-            if self.starts_block(&line) {
+    fn next(&mut self, input: &mut Unread, flow: Flow) -> Result<Option<Record>> {
+        while let Some(line) = input.line(self.lines) {
+            if self.starts_block(&input.text()[line.clone()]) {
                 self.has_begun = true;
-                records.extend(self.take());
+                if self.lines > 0 || self.is_overlong {
+                    return Ok(Some(self.take(input)));
+                }
+                self.is_after_pause = false;
             }
-            self.add(line);
-        }
-        // A producer that stalls inside a line has not finished its record.
-        let is_complete = flow == Flow::Ended || (flow == Flow::Quiet && !self.splitter.is_mid_line());
-        if is_complete && let Some(record) = self.take() {
-            if flow == Flow::Ended && !self.has_begun && record.subject != Subject::Blank {
-                return Err(Error::usage("cannot tell the records apart: no line of stdin matches --start"));
+            self.lines += 1;
+            self.length = line.end;
+            if self.length > self.layout.max_kept() {
+                input.take(self.length, |_| Subject::Blank);
+                (self.lines, self.length) = (0, 0);
+                self.is_overlong = true;
             }
-            self.has_begun = true;
-            records.push(record);
         }
-        Ok(())
+        if flow == Flow::Open || (self.lines == 0 && !self.is_overlong) {
+            return Ok(None);
+        }
+        let record = self.take(input);
+        if flow == Flow::Ended && !self.has_begun && record.subject != Subject::Blank {
+            return Err(Error::usage("cannot tell the records apart: no line of stdin matches --start"));
+        }
+        self.has_begun = true;
+        self.is_after_pause |= record.subject != Subject::Blank;
+        Ok(Some(record))
     }
 }

@@ -1,163 +1,156 @@
-//! JSON Lines: reading a value from each line, and adding keys to it.
+//! JSON Lines: reading a value from each line or item, and adding keys to it.
 
-use super::lines::{Line, Splitter};
-use super::names::Taken;
-use super::reader::Cutter;
+use super::array::{self, Items};
+use super::layout::{self, Layout};
+use super::members;
+use super::record::{Record, Subject};
 use super::units::Units;
-use super::{Flow, Layout, Record, Subject, members, subject};
+use super::unread::{Cutter, Opened, Unread, View};
 use crate::error::{Error, Result};
 use crate::json;
+use crate::table::Flow;
+use crate::table::names::Taken;
 use bytesize::ByteSize;
-use serde_json::value::RawValue;
+use serde::de::IgnoredAny;
+use std::ops::Range;
 
 /// Reads `Format::Jsonl`.
 pub struct Values {
-    splitter: Splitter,
-    units: Units,
     layout: Layout,
-    line_count: u64,
+    /// `None` unless the input is an array.
+    items: Option<Items>,
+    count: u64,
     has_seen_text: bool,
-    /// A first line that is an array, and blank lines after it. If nothing else comes, stdin is a JSON file.
-    held: Vec<Record>,
     /// The names from `--field` and `--against` that no record has had yet.
     unseen: Vec<String>,
 }
 
 impl Values {
-    pub fn new(units: Units, layout: Layout) -> Self {
-        Self {
-            splitter: Splitter::new(units, b'\n', layout.max_row()),
-            units,
-            line_count: 0,
-            has_seen_text: false,
-            held: Vec::new(),
-            unseen: layout.fields.iter().chain(&layout.against).cloned().collect(),
-            layout,
-        }
+    pub fn new(layout: Layout) -> Self {
+        let unseen = layout.fields.iter().chain(&layout.against).cloned().collect();
+        Self { layout, items: None, count: 0, has_seen_text: false, unseen }
     }
 
-    fn add(&mut self, line: Line, records: &mut Vec<Record>) -> Result<()> {
-        self.line_count += 1;
-        let (decoded, had_bad_bytes) = self.units.decode(&line.bytes);
-        let text = trim(&decoded);
-        let is_first = !self.has_seen_text && !text.is_empty();
-        self.has_seen_text |= is_first;
-        if is_first {
-            refuse_json_file(text)?;
+    /// The record for the value at `place`. What stands before it is taken too.
+    fn take(&mut self, input: &mut Unread, place: Range<usize>) -> Record {
+        self.count += 1;
+        let written = trim(&input.text()[place.clone()]);
+        if written.is_empty() {
+            return input.take(place.end, |_| Subject::Blank);
         }
-        if line.is_overlong {
-            let most = ByteSize(self.layout.max_row() as u64);
-            return Err(Error::usage(format!("cannot read JSON Lines: line {} exceeds {most}", self.line_count)));
+        self.has_seen_text = true;
+        if let Err(error) = serde_json::from_str::<IgnoredAny>(written) {
+            let why = format!("it is not JSON ({})", error.to_string().replace(" line 1", ""));
+            return input.take(place.end, |_| Subject::Unreadable(why.clone()));
         }
-        let record = self.record(line.bytes.clone(), text, had_bad_bytes);
-        let is_array = text.starts_with('[') && json::is_valid(text);
-        if (is_first && is_array) || (text.is_empty() && !self.held.is_empty()) {
-            self.held.push(record);
-        } else {
-            records.append(&mut self.held);
-            records.push(record);
-        }
-        Ok(())
+        self.unseen.retain(|path| members::select(written, path).is_empty());
+        // Of repeated keys, most parsers keep the last.
+        let label = self.layout.against.as_ref().and_then(|path| members::select(written, path).pop());
+        let expected =
+            label.filter(|(_, label)| !is_empty(label)).map(|(_, label)| members::plain(label).trim().into());
+        let item = self.items.is_some().then(|| json::on_one_line(written) + "\n");
+        let start = place.start + input.text()[place.clone()].find(written).unwrap_or_default();
+        let value = start..start + written.len();
+        let record = input.take(place.end, |view| {
+            self.chosen(members::respell(&hidden(view, value.clone()))).if_fit(view.had_bad_bytes, &self.layout)
+        });
+        Record { expected, bytes: item.map_or(record.bytes, String::into_bytes), ..record }
     }
 
-    fn record(&mut self, bytes: Vec<u8>, text: &str, had_bad_bytes: bool) -> Record {
-        if text.is_empty() {
-            return Record::new(bytes, Subject::Blank);
+    /// What `--field` and `--against` leave of a value.
+    fn chosen(&self, mut value: String) -> Subject {
+        let Layout { fields, against, .. } = &self.layout;
+        if let Some(path) = against {
+            value = members::without(&value, path);
         }
-        if let Err(error) = serde_json::from_str::<&RawValue>(text) {
-            return Record::new(bytes, not_json(text, &error));
+        if fields.is_empty() {
+            return Subject::Json(value);
         }
-        let mut value = members::respell(text);
-        let mut expected = None;
-        if let Some(path) = self.layout.against.clone() {
-            // Of repeated keys, most parsers keep the last.
-            let label = self.select(&value, &path).pop().filter(|(_, label)| !is_empty(label));
-            expected = label.map(|(_, label)| members::plain(label).trim().to_string());
-            value = members::without(&value, &path);
-        }
-        let record = match self.chosen_fields(value) {
-            Ok(value) => subject::json_record(bytes, value, had_bad_bytes, &self.layout),
-            Err(subject) => Record::new(bytes, subject),
-        };
-        Record { expected, ..record }
-    }
-
-    /// The JSON to send, or else the subject of a record that has none.
-    fn chosen_fields(&mut self, value: String) -> std::result::Result<String, Subject> {
-        if self.layout.fields.is_empty() {
-            return Ok(value);
-        }
-        let paths = self.layout.fields.clone();
-        let chosen: Vec<members::Member> = paths.iter().flat_map(|path| self.select(&value, path)).collect();
+        let chosen: Vec<members::Member> = fields.iter().flat_map(|path| members::select(&value, path)).collect();
         if chosen.is_empty() {
-            return Err(Subject::Unreadable(format!("it has no key `{}`", paths.join("` or `"))));
+            Subject::Unreadable(format!("it has no key `{}`", fields.join("` or `")))
+        } else if chosen.iter().all(|(_, value)| is_empty(value)) {
+            Subject::Blank
+        } else {
+            Subject::Json(members::object(chosen.iter().map(|(key, value)| (key.as_str(), *value))))
         }
-        if chosen.iter().all(|(_, value)| is_empty(value)) {
-            return Err(Subject::Blank);
-        }
-        Ok(members::object(chosen.iter().map(|(key, value)| (key.as_str(), *value))))
-    }
-
-    fn select<'a>(&mut self, value: &'a str, path: &str) -> Vec<members::Member<'a>> {
-        let selected = members::select(value, path);
-        if !selected.is_empty() {
-            self.unseen.retain(|unseen| unseen != path);
-        }
-        selected
     }
 }
 
 impl Cutter for Values {
-    fn cut(&mut self, bytes: &[u8], flow: Flow, records: &mut Vec<Record>) -> Result<()> {
-        if self.layout.hides_every_field() {
-            return Err(subject::nothing_to_ask());
+    fn open(&mut self, opening: &str, flow: Flow, _: bool) -> Result<Option<Opened>> {
+        let Layout { fields, against, .. } = &self.layout;
+        let is_withheld = |field: &String| against.as_ref().is_some_and(|name| name.eq_ignore_ascii_case(field));
+        if !fields.is_empty() && fields.iter().all(is_withheld) {
+            return Err(layout::nothing_to_ask());
         }
-        for line in self.splitter.split(bytes, flow)? {
-            self.add(line, records)?;
+        if opening.trim_start().lines().next().map(str::trim) == Some("{") {
+            let error = Error::usage("cannot read JSON Lines: the first value spans several lines");
+            return Err(error.hint("jq -c . puts each value on a line, and jq .KEY picks an array"));
         }
-        match flow {
-            Flow::Open => {}
-            Flow::Quiet => records.append(&mut self.held),
-            Flow::Ended if !self.held.is_empty() => return Err(one_array()),
-            Flow::Ended => {
-                if self.has_seen_text && !self.unseen.is_empty() {
-                    return Err(Error::usage(format!("cannot find the key `{}`: no record has it", self.unseen[0])));
-                }
+        let Some(is_array) = array::opens(opening, flow) else { return Ok(None) };
+        self.items = is_array.then(Items::default);
+        Ok(Some(if is_array { Opened::Array } else { Opened::Lines }))
+    }
+
+    fn next(&mut self, input: &mut Unread, flow: Flow) -> Result<Option<Record>> {
+        let place = match &mut self.items {
+            Some(items) => items.next(input.text(), flow, self.count + 1)?,
+            None => input.text().find('\n').map(|end| 0..end + 1),
+        };
+        if let (None, Some(items)) = (&place, &mut self.items) {
+            input.take(items.forget_passed(), |_| Subject::Blank);
+        }
+        let most = self.layout.max_kept();
+        if place.as_ref().map_or(input.text().len(), Range::len) > most {
+            let what = format!("record {} exceeds {}", self.count + 1, ByteSize(most as u64));
+            return Err(Error::usage(format!("cannot read the JSON: {what}")));
+        }
+        match (place, self.unseen.first()) {
+            (Some(place), _) => Ok(Some(self.take(input, place))),
+            (None, Some(name)) if flow == Flow::Ended && self.has_seen_text => {
+                Err(Error::usage(format!("cannot find the key `{name}`: no record has it")))
             }
+            (None, _) => Ok(None),
         }
-        Ok(())
     }
 }
 
-/// Files that were joined with `cat` have a byte-order mark in the middle.
+/// The valid JSON at `place` as the view shows it, and still valid: a secret number becomes a string.
+fn hidden(view: &View, place: Range<usize>) -> String {
+    let written = view.text();
+    if view.part(place.clone()) == written[place.clone()] {
+        return written[place].into();
+    }
+    let is_between_values = |mark: char| "{}[],:".contains(mark) || mark.is_ascii_whitespace();
+    let mut json = String::new();
+    let mut at = place.start;
+    while at < place.end {
+        let rest = &written[at..place.end];
+        let quote = usize::from(rest.starts_with('"'));
+        let length =
+            if quote > 0 { members::string_length(rest) } else { rest.find(is_between_values).unwrap_or(rest.len()) };
+        let shown = view.part(at + quote..at + length - quote);
+        let token = &rest[..length.max(1)];
+        let quoted = format!("\"{shown}\"");
+        match shown {
+            _ if shown == rest[quote..length - quote] => json += token,
+            _ if json::is_valid(&quoted) => json += &quoted,
+            // The secret began or ended inside an escape.
+            _ => json += &json::string(&shown),
+        }
+        at += token.len();
+    }
+    json
+}
+
+/// Files that were joined with `cat` have a byte-order mark in the middle, and a truncated log has NULs.
 fn trim(line: &str) -> &str {
-    line.trim_start_matches('\u{feff}').trim_ascii()
+    line.trim_start_matches(['\u{feff}', '\0']).trim_ascii()
 }
 
 fn is_empty(value: &str) -> bool {
     value == "null" || members::plain(value).trim().is_empty()
-}
-
-fn not_json(text: &str, error: &serde_json::Error) -> Subject {
-    if text.contains('\0') {
-        return subject::holds_nul();
-    }
-    Subject::Unreadable(format!("it is not JSON ({})", error.to_string().replace(" line 1", "")))
-}
-
-fn one_array() -> Error {
-    Error::usage("cannot read JSON Lines: stdin is one JSON array").hint("jq -c '.[]' puts each item on a line")
-}
-
-/// Each line of a JSON file would fail, or worse, pass for a record.
-fn refuse_json_file(first_line: &str) -> Result<()> {
-    if first_line == "{" {
-        let error = Error::usage("cannot read JSON Lines: stdin's first value spans several lines");
-        return Err(error.hint("jq -c . puts each value on a line"));
-    }
-    let items = first_line.strip_prefix('[').map(str::trim_start);
-    let opens_array = items.is_some_and(|items| items.is_empty() || items.starts_with(['{', '[', '"']));
-    if opens_array && !json::is_valid(first_line) { Err(one_array()) } else { Ok(()) }
 }
 
 /// The line with more keys, each with its JSON. A line that is not JSON stays as it is.
@@ -176,10 +169,8 @@ pub fn with_keys(line: &[u8], units: Units, keys: &[String], values: &[String]) 
         }
         // Only an object has room for a key, so any other value goes into one.
         None => {
-            let mut mark = Vec::new();
-            units.append(&mut mark, "\u{feff}");
             units.append(&mut written, "{\"value\":");
-            written.extend(value.strip_prefix(&mark[..]).unwrap_or(value));
+            units.append(&mut written, text);
             vec![("value".to_string(), text)]
         }
     };

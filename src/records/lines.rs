@@ -1,133 +1,54 @@
-//! Cutting a stream at line ends or NULs, and the two formats that need no more: lines and paths.
+//! The two formats that need no more than lines: text and paths.
 
-use super::reader::Cutter;
+use super::layout::{Format, Layout};
+use super::record::{Record, Subject};
 use super::units::Units;
-use super::{Flow, Format, Layout, Record, Subject, subject};
-use crate::error::{Error, Result};
+use super::unread::{Cutter, Unread, View};
+use crate::error::Result;
+use crate::table::Flow;
+use crate::text::{self, Reading};
+use encoding_rs::UTF_8;
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
 
-pub fn terminator(nul: bool) -> u8 {
-    if nul { 0 } else { b'\n' }
-}
-
-/// One line of the input.
-pub struct Line {
-    /// With the terminator. Of an overlong line, only the start.
-    pub bytes: Vec<u8>,
-    pub is_overlong: bool,
-}
-
-/// Cuts bytes into lines, and holds no more than one.
-pub struct Splitter {
-    units: Units,
-    terminator: u8,
-    max_line: usize,
-    partial: Vec<u8>,
-    /// The rest of an overlong line is being dropped.
-    is_skipping: bool,
-    has_seen_terminator: bool,
-}
-
-impl Splitter {
-    pub fn new(units: Units, terminator: u8, max_line: usize) -> Self {
-        Self { units, terminator, max_line, partial: Vec::new(), is_skipping: false, has_seen_terminator: false }
-    }
-
-    pub fn is_mid_line(&self) -> bool {
-        self.is_skipping || !self.partial.is_empty()
-    }
-
-    pub fn split(&mut self, mut bytes: &[u8], flow: Flow) -> Result<Vec<Line>> {
-        let mut lines = Vec::new();
-        while let Some(end) = self.units.find(bytes, self.terminator) {
-            lines.extend(self.grow(&bytes[..end])?);
-            lines.extend(self.end_line());
-            bytes = &bytes[end + self.units.width()..];
-        }
-        lines.extend(self.grow(bytes)?);
-        if flow == Flow::Ended && !self.partial.is_empty() {
-            self.refuse_lone_crs()?;
-            lines.extend(self.end_line());
-        }
-        Ok(lines)
-    }
-
-    /// Gives the line as soon as it is overlong, since its end may never come.
-    fn grow(&mut self, bytes: &[u8]) -> Result<Option<Line>> {
-        if self.is_skipping {
-            return Ok(None);
-        }
-        let room = self.max_line - self.partial.len();
-        self.partial.extend(&bytes[..bytes.len().min(room)]);
-        if bytes.len() <= room {
-            return Ok(None);
-        }
-        self.refuse_lone_crs()?;
-        self.is_skipping = true;
-        Ok(Some(Line { bytes: std::mem::take(&mut self.partial), is_overlong: true }))
-    }
-
-    fn end_line(&mut self) -> Option<Line> {
-        self.has_seen_terminator = true;
-        if std::mem::take(&mut self.is_skipping) {
-            return None;
-        }
-        let mut bytes = std::mem::take(&mut self.partial);
-        self.units.append(&mut bytes, if self.terminator == 0 { "\0" } else { "\n" });
-        Some(Line { bytes, is_overlong: false })
-    }
-
-    /// A CR inside a line redraws a progress bar. Only where no LF comes at all is it a line end.
-    fn refuse_lone_crs(&self) -> Result<()> {
-        let body = self.units.trim_end(&self.partial, b"\r");
-        if self.terminator == b'\n' && !self.has_seen_terminator && self.units.find(body, b'\r').is_some() {
-            let error = Error::usage("cannot tell the records apart: the lines end in CR alone");
-            return Err(error.hint(r"convert them with tr '\r' '\n'"));
-        }
-        Ok(())
-    }
-}
-
 /// Reads `Format::Lines` and `Format::Files`.
-pub struct Lines {
-    splitter: Splitter,
-    layout: Layout,
-}
-
-impl Lines {
-    pub fn new(units: Units, nul: bool, layout: Layout) -> Self {
-        let max_line = layout.max_line().max(libc::PATH_MAX as usize);
-        Self { splitter: Splitter::new(units, terminator(nul), max_line), layout }
-    }
-
-    fn record(&self, line: Line) -> Record {
-        if line.is_overlong {
-            return Record::new(Vec::new(), subject::too_large(&self.layout));
-        }
-        let Splitter { units, terminator, .. } = self.splitter;
-        match self.layout.format {
-            Format::Files { nul } => {
-                let subject = path_subject(listed_name(&line.bytes, units, nul), nul);
-                Record::new(line.bytes, subject)
-            }
-            _ => subject::text_record(line.bytes, terminator, units, &self.layout),
-        }
-    }
-}
+pub struct Lines(pub Layout);
 
 impl Cutter for Lines {
-    fn cut(&mut self, bytes: &[u8], flow: Flow, records: &mut Vec<Record>) -> Result<()> {
-        let lines = self.splitter.split(bytes, flow)?;
-        records.extend(lines.into_iter().map(|line| self.record(line)));
-        Ok(())
+    fn next(&mut self, input: &mut Unread, _: Flow) -> Result<Option<Record>> {
+        let Some(line) = input.line(0) else { return Ok(None) };
+        Ok(Some(input.take(line.len(), |view| match self.0.format {
+            Format::Files { nul } if !view.is_overlong => path_subject(listed_name(view.bytes, view.units, nul), nul),
+            _ => text_subject(view, &self.0),
+        })))
     }
+}
+
+/// The subject of one or more lines.
+pub fn text_subject(view: &View, layout: &Layout) -> Subject {
+    if view.is_overlong {
+        return Subject::too_large(layout);
+    }
+    let written = view.text();
+    let is_trimmed = layout.reading == Reading::Tidy && !layout.format.ends_in_nul();
+    let length = if is_trimmed { written.trim_end_matches('\n').len() } else { written.len() - "\n".len() };
+    let body = view.units.strip_end(view.bytes, layout.format.terminator());
+    if written.trim().is_empty() || view.units.trim_end(body, b" \t\r\n\0").is_empty() {
+        return Subject::Blank;
+    }
+    let mut text = view.part(0..length).into_owned();
+    if layout.reading == Reading::Complete && view.units.width() > 1 {
+        // A filter also shows what a program that ignores the byte-order mark would read.
+        let readings = text::decode(body, view.units.0, layout.reading).text;
+        text += &view.derived(readings.strip_prefix(&written[..length]).unwrap_or_default());
+    }
+    Subject::Text(text).if_fit(view.had_bad_bytes, layout)
 }
 
 /// A path as its line spells it. A file's name need not be valid UTF-8.
 pub fn listed_name(line: &[u8], units: Units, nul: bool) -> Vec<u8> {
     let name = if nul { units.strip_end(line, 0) } else { units.trim_end(line, b"\r\n") };
-    if units.width() == 1 { name.to_vec() } else { units.decode(name).0.into_owned().into_bytes() }
+    if units.0 == UTF_8 { name.to_vec() } else { units.decode(name).0.into_owned().into_bytes() }
 }
 
 fn path_subject(mut name: Vec<u8>, nul: bool) -> Subject {
@@ -137,7 +58,7 @@ fn path_subject(mut name: Vec<u8>, nul: bool) -> Subject {
     if name.trim_ascii().is_empty() {
         Subject::Blank
     } else if name.contains(&0) {
-        subject::holds_nul()
+        Subject::Unreadable("it holds a NUL byte".into())
     } else {
         Subject::Path(OsString::from_vec(name).into())
     }

@@ -1,7 +1,7 @@
 //! The members of a JSON object, as text. Parsing them into values would round numbers and drop repeated keys.
 
-use super::names;
 use crate::json::{on_one_line, string};
+use crate::table::names;
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
@@ -66,7 +66,8 @@ fn without_needless_escapes(json: &str) -> String {
     edited + rest
 }
 
-fn string_length(json: &str) -> usize {
+/// Of the string that `json` starts with, with its quotes.
+pub fn string_length(json: &str) -> usize {
     let mut at = 1;
     while let Some(byte) = json.as_bytes().get(at) {
         match byte {

@@ -9,12 +9,17 @@ pub struct Units(pub &'static Encoding);
 
 impl Units {
     pub fn width(self) -> usize {
-        if self.0 == UTF_8 { 1 } else { 2 }
+        if self.0 == UTF_16LE || self.0 == UTF_16BE { 2 } else { 1 }
+    }
+
+    /// An encoding such as Windows-1252, which cannot hold every answer.
+    pub fn is_legacy(self) -> bool {
+        self.0 != UTF_8 && self.width() == 1
     }
 
     /// The unit at a position. Whatever is not ASCII is some value above 127.
     pub fn at(self, bytes: &[u8], at: usize) -> Option<u8> {
-        if self.0 == UTF_8 {
+        if self.width() == 1 {
             return bytes.get(at).copied();
         }
         match *bytes.get(at..at + 2)? {
@@ -24,11 +29,12 @@ impl Units {
         }
     }
 
-    pub fn find(self, bytes: &[u8], mark: u8) -> Option<usize> {
-        if self.0 == UTF_8 {
-            return memchr::memchr(mark, bytes);
+    /// The first of these two marks. No encoding has a control character or a comma inside another character.
+    pub fn find(self, bytes: &[u8], marks: [u8; 2]) -> Option<usize> {
+        if self.width() == 1 {
+            return memchr::memchr2(marks[0], marks[1], bytes);
         }
-        (0..bytes.len()).step_by(2).find(|at| self.at(bytes, *at) == Some(mark))
+        (0..bytes.len()).step_by(2).find(|at| self.at(bytes, *at).is_some_and(|unit| marks.contains(&unit)))
     }
 
     /// Without the one mark that they may end in.
@@ -54,6 +60,7 @@ impl Units {
         self.0.decode_without_bom_handling(bytes)
     }
 
+    /// In a legacy encoding, the text must be ASCII.
     pub fn append(self, bytes: &mut Vec<u8>, text: &str) {
         if self.0 == UTF_16LE {
             bytes.extend(text.encode_utf16().flat_map(u16::to_le_bytes));

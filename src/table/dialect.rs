@@ -3,7 +3,7 @@
 //! An opening may show no quote at all, so a row that does not fit is tried under the other ways of quoting.
 
 use super::drawn::{self, Drawing};
-use super::row::{Flow, Quoting, Row, RowKind};
+use super::row::{Flow, Quoting, Row, RowKind, UNCLOSED};
 use super::split::{Quotes, Splitter};
 
 /// How a table is written.
@@ -97,9 +97,16 @@ impl Dialect {
             }
         }
         Some(match self.splitter(self.quoting).split(bytes, start, flow, row)? {
-            Quotes::Unclosed => RowKind::Unreadable("it opens a quote that is never closed"),
+            Quotes::Unclosed => UNCLOSED,
             Quotes::Stray if row.cells.len() > self.width => RowKind::Unreadable("its quotes leave its cells in doubt"),
             _ => RowKind::Cells,
         })
     }
+}
+
+/// Whether the text's first line end outside quotes is a CR alone.
+pub fn ends_rows_in_cr(text: &str) -> bool {
+    let mut outside_quotes = text.split('"').step_by(2);
+    let line_end = outside_quotes.find_map(|part| part.find(['\r', '\n']).map(|at| &part[at..]));
+    line_end.is_some_and(|end| !end.trim_start_matches('\r').starts_with('\n'))
 }

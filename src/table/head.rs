@@ -1,6 +1,6 @@
 //! The top of a table: its dialect, its header, and whatever stands above that.
 
-use super::dialect::Dialect;
+use super::dialect::{Dialect, ends_rows_in_cr};
 use super::doubt::Doubt;
 use super::drawn::Drawing;
 use super::line::{Line, read_lines};
@@ -120,11 +120,9 @@ impl Head {
     }
 }
 
-/// The text as one column. Its first line end outside quotes shows whether rows end in CR.
+/// The text as one column.
 fn unsplit(text: &str) -> Dialect {
-    let mut outside_quotes = text.split('"').step_by(2);
-    let line_end = outside_quotes.find_map(|part| part.find(['\r', '\n']).map(|at| &part[at..]));
-    let cr_ends_rows = line_end.is_some_and(|end| end.trim_start_matches('\r').as_bytes().first() != Some(&b'\n'));
+    let cr_ends_rows = ends_rows_in_cr(text);
     Dialect { separator: None, width: 1, quoting: Quoting::Doubled, cr_ends_rows, drawing: None }
 }
 

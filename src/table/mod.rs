@@ -19,11 +19,10 @@ mod stream;
 #[cfg(test)]
 mod tests;
 
-pub use dialect::Dialect;
+pub use dialect::{Dialect, ends_rows_in_cr};
 pub use doubt::Doubt;
-pub use drawn::Drawing;
+pub use drawn::{Drawing, is_rule};
 pub use head::{Head, Hints, SEPARATORS};
 pub use likeness::is_table;
 pub use row::{Cell, Flow, Quoting, Row, RowKind};
-pub use sample::MAX_SAMPLE_ROWS;
 pub use stream::Stream;

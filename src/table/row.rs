@@ -64,7 +64,12 @@ impl Cell {
     /// What it says. A CRLF inside it becomes LF.
     #[inline]
     pub fn text<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        let inner = &text[self.inner(text)];
+        self.read(&text[self.inner(text)])
+    }
+
+    /// What it would say if this stood between its quotes.
+    #[inline]
+    pub fn read<'a>(&self, inner: &'a str) -> Cow<'a, str> {
         if self.is_quoted || self.quoting == Quoting::Backslash { self.unescaped(inner) } else { inner.into() }
     }
 
@@ -103,6 +108,8 @@ pub enum RowKind {
     Unreadable(&'static str),
 }
 
+pub(super) const UNCLOSED: RowKind = RowKind::Unreadable("it opens a quote that is never closed");
+
 /// One row, with at least one cell. Reading into the same one again allocates nothing.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Row {
@@ -120,12 +127,23 @@ impl Row {
     /// What the cell in this column says. A short row's missing cells are empty.
     #[inline]
     pub fn text<'a>(&self, text: &'a str, column: usize) -> Cow<'a, str> {
-        let mut said = self.cells.get(column).map_or(Cow::Borrowed(""), |cell| cell.text(text));
+        self.text_by(column, |cell| cell.text(text))
+    }
+
+    /// The same, with another way to read one cell.
+    #[inline]
+    pub fn text_by<'a>(&self, column: usize, read: impl Fn(&Cell) -> Cow<'a, str>) -> Cow<'a, str> {
+        let mut said = self.cells.get(column).map_or(Cow::Borrowed(""), &read);
         let first = self.continued.partition_point(|(of, _)| *of < column);
         for (_, line) in self.continued[first..].iter().take_while(|(of, _)| *of == column) {
-            said.to_mut().extend(["\n", &line.text(text)]);
+            said.to_mut().extend(["\n", &read(line)]);
         }
         said
+    }
+
+    /// Whether its last cell has a double quote that is never closed.
+    pub fn opens_quote(&self, text: &str) -> bool {
+        self.kind == UNCLOSED && self.cells.last().is_some_and(|last| text[last.inner(text)].starts_with('"'))
     }
 
     pub(super) fn restart(&mut self, start: usize) {

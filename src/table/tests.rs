@@ -1,5 +1,6 @@
 //! Tables as programs write them.
 
+use super::sample::MAX_SAMPLE_ROWS;
 use super::*;
 use proptest::prelude::*;
 

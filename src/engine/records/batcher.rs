@@ -28,7 +28,7 @@ pub struct Grammar<'a> {
 }
 
 /// From what follows an id to the answer, or to what is wrong with it.
-type ReadAnswer<'a> = dyn Fn(&str) -> std::result::Result<String, String> + 'a;
+type ReadAnswer<'a> = dyn Fn(&str, &Query) -> std::result::Result<String, String> + 'a;
 
 /// Puts records into batches, and gives them back in input order once they have answers.
 pub struct Batcher<'a> {
@@ -167,7 +167,8 @@ impl Schedule for Batcher<'_> {
         let mut answers = Vec::new();
         let mut unanswered = Vec::new();
         for slot in batch.slots {
-            let answer = written.get(&slot.id).map_or(Err(missing.into()), |written| (self.grammar.read)(written));
+            let answer =
+                written.get(&slot.id).map_or(Err(missing.into()), |written| (self.grammar.read)(written, &slot.query));
             match answer {
                 Ok(answer) => {
                     answers.push((slot.query.key, answer.clone()));

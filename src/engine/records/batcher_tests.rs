@@ -1,11 +1,11 @@
 //! When batches leave, and what the window holds. Whole runs are tested in `engine::tests`.
 
 use super::*;
-use crate::records::{Record, Subject};
+use crate::records::Record;
 
 /// It accepts any answer but `bad`.
 fn batcher(records: usize, jobs: usize) -> Batcher<'static> {
-    let read = |written: &str| if written == "bad" { Err("it is bad".into()) } else { Ok(written.into()) };
+    let read = |written: &str, _: &Query| if written == "bad" { Err("it is bad".into()) } else { Ok(written.into()) };
     let grammar = Grammar { kind: AnswerKind::Word, read: Box::new(read) };
     Batcher::new(Capacity { records, bytes: 10_000 }, jobs, grammar, Box::new(|_| None))
 }
@@ -13,9 +13,9 @@ fn batcher(records: usize, jobs: usize) -> Batcher<'static> {
 /// Different records with these numbers, each of this size on the wire.
 fn add(batcher: &mut Batcher, numbers: std::ops::RangeInclusive<u64>, size: usize) {
     for number in numbers {
-        let record = Record { bytes: Vec::new(), subject: Subject::Blank, expected: None, had_bad_bytes: false };
+        let record = Record::default();
         let key = blake3::hash(&number.to_le_bytes());
-        let query = Query { json: "x".repeat(size), media: None, key, fate: Default::default() };
+        let query = Query { json: "x".repeat(size), columns: None, media: None, key, fate: Default::default() };
         batcher.add(Item { numbered: Numbered { number, record }, query: Ok(query) });
     }
 }

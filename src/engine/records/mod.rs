@@ -5,6 +5,7 @@
 mod batcher;
 mod estimate;
 mod feed;
+mod intake;
 mod numberer;
 mod pump;
 mod report;
@@ -97,9 +98,12 @@ fn mention_lone_context(requests: &Requests, totals: Option<Totals>) {
 }
 
 fn no_records(attached: &[PathBuf]) -> Error {
-    let error = Error::usage("no input: the records are read from stdin");
+    let error = Error::usage("no input: the records are read from stdin, or from one file after the question");
     match attached {
-        [only] => error.hint(format!("if they are in that file, write < {}", shell_quote(&only.to_string_lossy()))),
+        [only] => error.hint(format!(
+            "if they are in that file, put it after the question without -f: {}",
+            shell_quote(&only.to_string_lossy())
+        )),
         _ => error,
     }
 }
@@ -126,7 +130,7 @@ struct Drawn {
 }
 
 fn draw(requests: &Requests, stream: &Stream, size: usize) -> Result<Drawn> {
-    let mut sample = Sample::new(size, rand::rng());
+    let mut sample = Sample::new(size);
     let mut survey = Survey::new(requests);
     let shape = survey.read_all(stream, |numbered| sample.offer(numbered))?;
     Ok(Drawn { records: sample.in_input_order(), shape, totals_of_all: survey.totals().unwrap_or_default() })

@@ -1,6 +1,7 @@
 //! The loop that moves records from the feed, through the model, to the report.
 
-use super::feed::{Feed, QUIET};
+use super::feed::Feed;
+use super::intake::QUIET;
 use super::report::Reporter;
 use super::requests::Requests;
 use super::schedule::{Batch, Schedule, Supply};
@@ -81,7 +82,7 @@ impl Pump<'_, '_> {
             while let Some((numbered, fate)) = self.schedule.pop_finished() {
                 self.reporter.add(numbered, fate);
             }
-            self.reporter.publish(&self.feed.shape)?;
+            self.reporter.publish(self.feed.shape())?;
             if self.in_flight == 0 {
                 if let Some(error) = self.stopping.take() {
                     return Err(error);
@@ -93,7 +94,7 @@ impl Pump<'_, '_> {
             let has_new_room = was_full && !self.schedule.is_full();
             match arrivals.recv_timeout(if has_new_room { Duration::ZERO } else { self.patience() }) {
                 Ok(Arrival::Chunk(chunk)) => {
-                    let received = chunk.and_then(|chunk| self.feed.receive(&chunk));
+                    let received = chunk.map(|chunk| self.feed.receive(&chunk));
                     self.stop_on(received);
                 }
                 Ok(Arrival::Reply(batch, reply)) => self.settle(batch, reply)?,

@@ -11,7 +11,7 @@ use crate::engine::{Event, gather};
 use crate::error::{Exit, Result};
 use crate::model::{Reply, Verdict};
 use crate::prompt::{Form, verdict};
-use crate::records::{Format, Record, Shape};
+use crate::records::{Record, Shape, Subject};
 use crate::text::{self, counted};
 use blake3::Hash;
 
@@ -20,7 +20,7 @@ pub struct RecordResult {
     /// Its place in the input, counted from 1.
     pub number: u64,
     pub record: Record,
-    /// A map's answer, with the secrets back in it.
+    /// A map's answer, with the secrets back in it unless it is for an agent.
     pub answer: Option<String>,
     pub verdict: Option<Verdict>,
     /// A filter lets it through, or it is among the best.
@@ -83,6 +83,8 @@ pub struct Reporter<'a> {
     unstored: Option<Vec<(Hash, String)>>,
     has_mentioned_bad_bytes: bool,
     has_mentioned_shape: bool,
+    /// The last record's, which its late lines share.
+    last_verdict: Option<Verdict>,
 }
 
 impl<'a> Reporter<'a> {
@@ -99,6 +101,7 @@ impl<'a> Reporter<'a> {
             unstored: None,
             has_mentioned_bad_bytes: false,
             has_mentioned_shape: false,
+            last_verdict: None,
         }
     }
 
@@ -106,24 +109,29 @@ impl<'a> Reporter<'a> {
         let run = self.requests.run;
         let Numbered { number, record } = numbered;
         if record.had_bad_bytes && !std::mem::replace(&mut self.has_mentioned_bad_bytes, true) {
-            let note = gather::bad_bytes_note(&format!("the input, from record {number} on,"));
-            let is_table = matches!(self.requests.options.format, Format::Csv);
-            run.events.note(&if is_table { note + ", or save it as \"CSV UTF-8\"" } else { note });
+            run.events.note(&gather::bad_bytes_note(&format!("the input, from record {number} on,")));
         }
         let mut finished = RecordResult { number, record, answer: None, verdict: None, passes: false, error: None };
+        if !finished.record.is_counted() {
+            finished.verdict = self.last_verdict.filter(|_| matches!(finished.record.subject, Subject::Late(_)));
+            finished.passes = finished.verdict.is_some() && finished.verdict == run.job.form.opens_on();
+            return self.unpublished.push(finished);
+        }
         match (fate, run.job.form.opens_on()) {
             (Fate::Blank | Fate::Outranked, _) => {}
             (Fate::Chosen, _) => finished.passes = true,
             (Fate::Failed(why), _) => finished.error = Some(why),
-            (Fate::Answer(answer), None) => {
-                let answer = run.secrecy.restore_for_record(&answer, run.job.form.is_json(), &finished.record.subject);
-                finished.answer = Some(text::strip(&answer));
-            }
+            // That its placeholders are its own was checked when the reply came.
+            (Fate::Answer(answer), None) => match run.secrecy.answer_for_record(&answer, &[&answer]) {
+                Ok(answer) => finished.answer = Some(text::strip(&answer)),
+                Err(error) => finished.error = Some(error.message),
+            },
             (Fate::Answer(answer), Some(opens_on)) => {
                 finished.verdict = Some(verdict::read(&answer).0);
                 finished.passes = finished.verdict == Some(opens_on);
             }
         }
+        self.last_verdict = finished.verdict;
         let counts = &mut self.summary.counts;
         counts.done += 1;
         counts.passed += u64::from(finished.passes);

@@ -16,10 +16,12 @@ use crate::model::{Block, Content};
 use crate::prompt::Form;
 use crate::prompt::batch::{self, AnswerKind};
 use crate::prompt::message::{self, MIN_CACHEABLE, Turn};
-use crate::records::{Layout, Subject};
+use crate::records::{Layout, Reader, Subject};
+use crate::secrets;
 use blake3::Hash;
+use std::borrow::Cow;
 use std::path::Path;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 /// Answers can be as long as their records, and a long reply is slow and often cut.
 const MAX_BYTES_FOR_LONG_ANSWERS: usize = 32 << 10;
@@ -38,6 +40,10 @@ pub struct Requests<'a> {
     salt: Hash,
     /// Of a request with no records.
     overhead: usize,
+    /// The placeholders in the question and the attached files, which any record's answer may use.
+    shared_placeholders: String,
+    /// The line that names a table's columns, from its first row on.
+    columns: OnceLock<Arc<str>>,
 }
 
 impl<'a> Requests<'a> {
@@ -49,7 +55,12 @@ impl<'a> Requests<'a> {
         }
         // Now, so that the placeholders' numbers do not depend on which request is first.
         run.secrecy.hide_all(opening.texts_mut());
-        let mut requests = Self { run, options, opening, room, salt: blake3::hash(b""), overhead: 0 };
+        let mut system = run.job.setup().system;
+        run.secrecy.hide_in_place(&mut system);
+        let shared = opening.texts_mut().into_iter().chain([&mut system]).filter(|text| secrets::has_placeholder(text));
+        let shared_placeholders = shared.map(|text| text.as_str()).collect();
+        let (salt, columns) = (blake3::hash(b""), OnceLock::new());
+        let mut requests = Self { run, options, opening, room, salt, overhead: 0, shared_placeholders, columns };
         let mut empty = requests.prompt(&Batch::new(Vec::new(), 0), false);
         requests.overhead = empty.load().bytes;
         if run.job.cache {
@@ -69,8 +80,10 @@ impl<'a> Requests<'a> {
             against: against.clone(),
             reading: self.run.job.form.reading(),
             max_size: self.room,
+            encoding: self.run.job.encoding,
+            hints: self.run.job.table_hints,
         };
-        Numberer::new(layout, self.run.settings.max_total)
+        Numberer::new(Reader::new(layout, self.run.secrecy.hider().clone()))
     }
 
     pub fn schedule<'s>(&'s self, cache: Cache<'s>) -> Box<dyn Schedule + 's> {
@@ -82,28 +95,45 @@ impl<'a> Requests<'a> {
             Form::Json(_) => (AnswerKind::Json, MAX_BYTES_FOR_LONG_ANSWERS),
             _ => (AnswerKind::Text, MAX_BYTES_FOR_LONG_ANSWERS),
         };
-        let read = |written: &str| {
-            self.run.job.form.read_for_record(written, &|json| self.run.secrecy.restore_for_check(json))
-        };
+        let read = |written: &str, query: &Query| self.read_answer(written, query);
         // A sample's requests should be like those of the whole run.
         let jobs = if self.options.sample.is_some() { 1 } else { settings.jobs };
         Box::new(Batcher::new(capacity(most), jobs, Grammar { kind, read: Box::new(read) }, cache))
     }
 
-    /// Secrets are hidden before the text is encoded, while it still looks as it was written.
+    /// The answer with its placeholders, unless it has one that is not this record's to have.
+    fn read_answer(&self, written: &str, query: &Query) -> std::result::Result<String, String> {
+        let Run { job, secrecy, .. } = self.run;
+        let answer = job.form.read_for_record(written, &|json| secrecy.restore_for_check(json))?;
+        let sent = [&query.json, query.columns(), &self.shared_placeholders];
+        secrecy.answer_for_record(&answer, &sent).map(|_| answer).map_err(|error| error.message)
+    }
+
     pub fn item(&self, mut numbered: Numbered) -> Item {
-        let secrecy = self.run.secrecy;
+        // A value may have been named since the record was read. It is looked for before the text is encoded.
+        numbered.record.hide_more(|text| match self.run.secrecy.hider().hide_known(text) {
+            Cow::Owned(hidden) => Some(hidden),
+            Cow::Borrowed(_) => None,
+        });
+        let mut columns = None;
         let (json, media) = match &numbered.record.subject {
-            Subject::Blank => return Item { numbered, query: Err(Fate::Blank) },
+            Subject::Blank | Subject::Decoration | Subject::Late(_) => {
+                return Item { numbered, query: Err(Fate::Blank) };
+            }
             Subject::Unreadable(why) => return Item { query: Err(Fate::Failed(why.clone())), numbered },
-            Subject::Text(text) => (json::string(&secrecy.hide(text)), None),
-            Subject::Json(json) => (secrecy.hide(json), None),
+            Subject::Text(text) => (json::string(text), None),
+            Subject::Json(json) => (json.clone(), None),
+            Subject::Row { names, cells } => {
+                columns = Some(self.columns.get_or_init(|| batch::columns(names).into()).clone());
+                (batch::cells(cells), None)
+            }
             Subject::Path(path) => match self.read_file(path, &mut numbered.record.had_bad_bytes) {
                 Ok(read) => read,
                 Err(error) => return Item { numbered, query: Err(Fate::Failed(error.message)) },
             },
         };
         let mut key = blake3::Hasher::new_keyed(self.salt.as_bytes());
+        key.update(columns.as_deref().unwrap_or_default().as_bytes());
         key.update(json.as_bytes());
         if let Some(Block::Media { base64, .. }) = &media {
             key.update(base64.as_bytes());
@@ -112,7 +142,7 @@ impl<'a> Requests<'a> {
         if numbered.record.had_bad_bytes {
             key.update(&numbered.record.bytes);
         }
-        Item { numbered, query: Ok(Query { json, media, key: key.finalize(), fate: OnceLock::new() }) }
+        Item { numbered, query: Ok(Query { json, columns, media, key: key.finalize(), fate: OnceLock::new() }) }
     }
 
     fn read_file(&self, path: &Path, had_bad_bytes: &mut bool) -> Result<(String, Option<Block>)> {
@@ -126,11 +156,11 @@ impl<'a> Requests<'a> {
             return Err(Error::usage(format!("most of {name} is not UTF-8; convert it with iconv")));
         }
         *had_bad_bytes |= loaded.had_bad_bytes;
-        let path = json::string(&secrecy.hide(&name));
+        let path = json::string(&secrecy.hider().hide(&name));
         match loaded.body.to_block()? {
             Block::Text(text) if text.len() > self.room => Err(too_large),
             Block::Text(text) => {
-                Ok((format!(r#"{{"path":{path},"text":{}}}"#, json::string(&secrecy.hide(&text))), None))
+                Ok((format!(r#"{{"path":{path},"text":{}}}"#, json::string(&secrecy.hider().hide(&text))), None))
             }
             media => Ok((format!(r#"{{"path":{path},"content":"the image or PDF above"}}"#), Some(media))),
         }
@@ -161,7 +191,8 @@ impl<'a> Requests<'a> {
         for media in batch.slots.iter().filter_map(|slot| slot.query.media.clone()) {
             turn.attach(Content { name: None, body: media });
         }
-        turn.attach(Content::piped(batch.slots.iter().map(|slot| batch::line(slot.id, &slot.query.json)).collect()));
+        let lines: String = batch.slots.iter().map(|slot| batch::line(slot.id, &slot.query.json)).collect();
+        turn.attach(Content::piped(format!("{}{lines}", batch.columns())));
         if let Some(instruction) = self.run.job.form.batch_instruction(batch.slots.len()) {
             turn.close_with(&instruction);
         }
@@ -174,7 +205,11 @@ impl<'a> Requests<'a> {
     /// Nearly what the prompt would say, without building it.
     pub fn load(&self, batch: &Batch) -> Load {
         let lines: usize = batch.slots.iter().map(|slot| batch::line_size(slot.id, &slot.query.json)).sum();
-        Load { requests: 1, bytes: self.overhead + lines, output_tokens: self.output_tokens(batch) }
+        Load {
+            requests: 1,
+            bytes: self.overhead + batch.columns().len() + lines,
+            output_tokens: self.output_tokens(batch),
+        }
     }
 
     fn output_tokens(&self, batch: &Batch) -> usize {

@@ -27,6 +27,8 @@ pub enum Fate {
 /// A record as the model gets it. Identical records share one, and so its answer.
 pub struct Query {
     pub json: String,
+    /// For a row, the line that names its columns. A batch has that once.
+    pub columns: Option<Arc<str>>,
     /// An image or PDF, which goes in a request of its own.
     pub media: Option<Block>,
     /// Stands for all that decides the answer.
@@ -35,6 +37,10 @@ pub struct Query {
 }
 
 impl Query {
+    pub fn columns(&self) -> &str {
+        self.columns.as_deref().unwrap_or_default()
+    }
+
     pub fn size(&self) -> usize {
         self.json.len() + self.media.as_ref().map_or(0, Block::size)
     }
@@ -98,6 +104,11 @@ impl Batch {
         Self { slots, retries, heat: Heat::default() }
     }
 
+    /// The line that names the columns, if the records are rows.
+    pub fn columns(&self) -> &str {
+        self.slots.first().map_or("", |slot| slot.query.columns())
+    }
+
     pub fn ids(&self) -> Vec<u32> {
         self.slots.iter().map(|slot| slot.id).collect()
     }
@@ -119,7 +130,7 @@ impl Capacity {
             if slot.query.media.is_some() {
                 return count.max(1);
             }
-            bytes += slot.line_size();
+            bytes += slot.line_size() + if count == 0 { slot.query.columns().len() } else { 0 };
             if bytes > self.bytes && count > 0 {
                 break;
             }

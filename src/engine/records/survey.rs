@@ -1,21 +1,20 @@
 //! A look at the input before any request: what cannot finish is refused while it is still free.
 
-use super::feed::{Feed, QUIET};
+use super::feed::Feed;
+use super::intake::{MAX_IN_MEMORY, Taken};
 use super::numberer::{Numbered, read_chunk};
 use super::requests::Requests;
-use super::schedule::{Batch, Schedule, Supply};
+use super::schedule::{Batch, Schedule, Slot, Supply};
 use crate::engine::budget::Load;
 use crate::error::{Context, Kind, Result};
 use crate::input::Stream;
-use crate::records::Shape;
+use crate::prompt::Form;
+use crate::records::{Shape, Subject};
 use std::cell::Cell;
-use std::collections::VecDeque;
-use std::io::{Seek, SeekFrom};
+use std::collections::HashMap;
+use std::io::{Read, Seek, SeekFrom};
 use std::rc::Rc;
-use std::time::Instant;
-
-/// How much of a pipe is held in memory to see whether it ends.
-const MAX_LOOKAHEAD: usize = 5 << 20;
+use std::sync::Arc;
 
 /// What a whole run needs.
 #[derive(Clone, Copy, Default)]
@@ -48,6 +47,8 @@ pub struct Survey<'a> {
     cached: Rc<Cell<u64>>,
     is_complete: bool,
     first_batch: Option<Batch>,
+    /// The records that may be in it, by their numbers.
+    first_records: HashMap<u64, Numbered>,
 }
 
 impl<'a> Survey<'a> {
@@ -62,6 +63,7 @@ impl<'a> Survey<'a> {
             cached,
             is_complete: false,
             first_batch: None,
+            first_records: HashMap::new(),
         }
     }
 
@@ -70,8 +72,18 @@ impl<'a> Survey<'a> {
         if self.is_complete { Some(Totals { cached: self.cached.get(), ..self.totals }) } else { None }
     }
 
-    pub fn into_first_batch(self) -> Option<Batch> {
-        self.first_batch
+    /// As the run would send it, now that the secrets of all later records are known.
+    pub fn into_first_batch(mut self) -> Option<Batch> {
+        let mut batch = self.first_batch?;
+        for Slot { number, query, .. } in &mut batch.slots {
+            let is_kept = |numbered: &Numbered| !matches!(numbered.record.subject, Subject::Path(_));
+            if let Some(numbered) = self.first_records.remove(number).filter(is_kept)
+                && let Ok(again) = self.requests.item(numbered).query
+            {
+                *query = Arc::new(again);
+            }
+        }
+        Some(batch)
     }
 
     pub fn check_size(&self) -> Result<()> {
@@ -81,56 +93,87 @@ impl<'a> Survey<'a> {
 
     /// Reads to the end, whatever the limits, and keeps nothing but what `observe` does.
     pub fn read_all(&mut self, stream: &Stream, mut observe: impl FnMut(&Numbered)) -> Result<Shape> {
-        let mut numberer = self.requests.numberer();
-        while !self.is_complete {
-            let chunk = read_chunk(stream)?;
-            let records = numberer.push(&chunk)?;
-            records.iter().for_each(&mut observe);
-            self.add(records, chunk.is_empty());
-        }
-        Ok(numberer.shape())
+        self.read(stream, stream, true, |_, numbered| {
+            observe(numbered);
+            Ok(())
+        })
     }
 
     pub fn count(&mut self, records: &[Numbered]) {
-        self.add(records.to_vec(), true);
+        records.iter().for_each(|numbered| self.add(numbered.clone()));
+        self.finish();
     }
 
     /// Counts a file to its end, and of a pipe what comes at once. Fails as soon as that passes `--max-total`.
     pub fn glance_at(&mut self, stream: Stream) -> Result<Feed> {
-        let mut numberer = self.requests.numberer();
-        let mut count = |survey: &mut Self, chunk: &[u8]| {
-            survey.add(numberer.push(chunk)?, chunk.is_empty());
-            survey.check_size()
-        };
-        let mut taken = VecDeque::new();
-        let mut last_read = Instant::now();
+        let check = |survey: &Self, _: &Numbered| survey.check_size();
+        let mut taken = None;
         if let Some(start) = stream.position() {
-            while !self.is_complete {
-                count(self, &read_chunk(&stream)?)?;
-            }
+            self.read(&stream, &stream, true, check)?;
             let rewound = (&stream.file).seek(SeekFrom::Start(start));
             rewound.context(Kind::Usage, format_args!("cannot read {}", stream.what))?;
         } else {
-            last_read = take_what_comes_at_once(&stream, &mut taken)?;
-            taken.iter().try_for_each(|chunk| count(self, chunk))?;
+            let Taken { bytes, has_ended, .. } = taken.insert(Taken::of(&stream)?);
+            let most = if *has_ended { u64::MAX } else { MAX_IN_MEMORY as u64 };
+            self.read(bytes.take(most), &stream, *has_ended, check)?;
+            bytes.rewind()?;
         }
-        Ok(Feed::of_stream(stream, taken, last_read, self.requests.numberer()))
+        self.check_size()?;
+        // A ranking prints nothing before the end.
+        let is_live = !self.is_complete && !matches!(self.requests.run.job.form, Form::Ranking(_));
+        Ok(Feed::of_stream(stream, taken, self.requests.numberer(), is_live))
     }
 
-    fn add(&mut self, records: Vec<Numbered>, are_last: bool) {
-        for numbered in records {
-            self.totals.records += 1;
-            self.schedule.add(self.requests.item(numbered));
-            while self.schedule.is_full() {
-                if !self.count_next_batch(Supply::Flowing) {
-                    self.count_next_batch(Supply::Stalled);
+    /// `source` is the stream or a copy, which `is_all` of it or only its start.
+    fn read(
+        &mut self,
+        mut source: impl Read,
+        stream: &Stream,
+        is_all: bool,
+        mut observe: impl FnMut(&Self, &Numbered) -> Result<()>,
+    ) -> Result<Shape> {
+        let mut numberer = self.requests.numberer();
+        loop {
+            let chunk = read_chunk(&mut source, stream)?;
+            if chunk.is_empty() && !is_all {
+                numberer.reader.flush()
+            } else {
+                numberer.reader.push(&chunk)
+            }
+            while let Some(numbered) = numberer.next()? {
+                observe(self, &numbered)?;
+                self.add(numbered);
+            }
+            if chunk.is_empty() {
+                if is_all {
+                    self.finish();
                 }
+                return Ok(numberer.reader.shape().clone());
             }
         }
-        if are_last {
-            while self.count_next_batch(Supply::Ended) {}
-            self.is_complete = true;
+    }
+
+    fn add(&mut self, numbered: Numbered) {
+        self.totals.records += u64::from(numbered.record.is_counted());
+        let item = self.requests.item(numbered);
+        if self.first_batch.is_none()
+            && item.query.is_ok()
+            && self.first_records.len() <= self.requests.run.settings.batch
+        {
+            self.first_records.insert(item.numbered.number, item.numbered.clone());
         }
+        self.schedule.add(item);
+        while self.schedule.is_full() {
+            if !self.count_next_batch(Supply::Flowing) {
+                self.count_next_batch(Supply::Stalled);
+            }
+        }
+        while self.schedule.pop_finished().is_some() {}
+    }
+
+    fn finish(&mut self) {
+        while self.count_next_batch(Supply::Ended) {}
+        self.is_complete = true;
     }
 
     /// False if there is none.
@@ -145,22 +188,5 @@ impl<'a> Survey<'a> {
         }
         while self.schedule.pop_finished().is_some() {}
         has_batch
-    }
-}
-
-/// A pipe that has not ended a moment after its first bytes is a live stream. Gives the time of the last read.
-fn take_what_comes_at_once(pipe: &Stream, taken: &mut VecDeque<Vec<u8>>) -> Result<Instant> {
-    let mut deadline = None;
-    let mut bytes = 0;
-    loop {
-        let chunk = read_chunk(pipe)?;
-        let now = Instant::now();
-        let patience = deadline.get_or_insert(now + QUIET).checked_duration_since(now);
-        let has_ended = chunk.is_empty();
-        bytes += chunk.len();
-        taken.push_back(chunk);
-        if has_ended || bytes > MAX_LOOKAHEAD || patience.is_none() || !pipe.is_ready_within(patience) {
-            return Ok(now);
-        }
     }
 }

@@ -133,8 +133,8 @@ impl<'a> Tournament<'a> {
     }
 
     /// With records this large, a batch could hold no more than its winners, and nothing would ever drop out.
-    fn largest_record(&self) -> usize {
-        self.capacity.bytes / (self.wanted + 1)
+    fn largest_record(&self, slot: &Slot) -> usize {
+        self.capacity.bytes.saturating_sub(slot.query.columns().len()) / (self.wanted + 1)
     }
 }
 
@@ -149,7 +149,7 @@ impl Schedule for Tournament<'_> {
         let fate = match query.map(|query| Slot::new(numbered.number, Arc::new(query))) {
             Err(fate) => fate,
             Ok(slot) if slot.query.media.is_some() => Fate::Failed("an image or PDF cannot be ranked".into()),
-            Ok(slot) if slot.line_size() > self.largest_record() => {
+            Ok(slot) if slot.line_size() > self.largest_record(&slot) => {
                 Fate::Failed(format!("{} records of its size exceed --max-input", self.wanted + 1))
             }
             Ok(slot) => {

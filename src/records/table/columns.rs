@@ -1,105 +1,82 @@
 //! Which cells of a row the model gets, and under which names.
 
-use super::Head;
-use super::scan::{Quoting, Row};
 use crate::error::{Error, Result};
-use crate::records::names::{self, Taken};
-use crate::records::{Layout, Record, Subject, members, subject};
-use crate::{json, text};
-use std::borrow::Cow;
+use crate::records::layout::{self, Layout};
+use crate::records::record::{Record, Subject};
+use crate::records::unread::{Unread, View};
+use crate::table::{Flow, Head, Row, RowKind, names};
+use crate::text;
+use std::sync::Arc;
 
 /// `--field` and `--against`, resolved against a header.
 pub struct Selection {
-    /// For each column of the header, a name that no other has.
-    keys: Vec<String>,
-    /// The columns to send, in order.
+    /// The columns to send, in order, and their names with any secret hidden.
     sent: Vec<usize>,
-    sends_surplus: bool,
+    names: Arc<[String]>,
+    /// The column from which on cells are sent without a name, unless they are empty. `None` under `--field`.
+    surplus: Option<usize>,
     against: Option<usize>,
 }
 
 impl Selection {
-    pub fn new(head: &Head, layout: &Layout) -> Result<Self> {
-        let keys = distinct_keys(&head.names);
-        let hidden = match &layout.against {
-            Some(name) => find(head, &keys, name)?,
-            None => Vec::new(),
-        };
+    /// The header as a record, since what is taken for one may hold a secret too.
+    pub fn take_header(head: &Head, input: &mut Unread, length: usize) -> Record {
+        let mut row = Row::default();
+        let has_header = head.dialect.read_row(&input.text()[..length], 0, Flow::Ended, &mut row);
+        input.take(length, |view| {
+            let name = |column| if has_header { text::flatten(&cell(view, &row, column)) } else { String::new() };
+            Subject::Row { names: Arc::default(), cells: (0..head.names.len()).map(name).collect() }
+        })
+    }
+
+    pub fn new(head: &Head, header: &Record, layout: &Layout) -> Result<Self> {
+        let keys = head.keys();
+        let withheld = layout.against.as_ref().map_or(Ok(Vec::new()), |name| find(head, &keys, name))?;
         let mut sent = Vec::new();
         for name in &layout.fields {
             sent.extend(find(head, &keys, name)?);
         }
+        // Spreadsheets often save empty columns after the last.
+        let is_needed = |column: &usize| !head.names[*column].is_empty() || withheld.contains(column);
+        let named = (0..keys.len()).rfind(is_needed).map_or(keys.len(), |last| last + 1);
         if layout.fields.is_empty() {
-            sent.extend(0..keys.len());
+            sent.extend(0..named);
         }
         let mut is_used = vec![false; keys.len()];
-        sent.retain(|column| !hidden.contains(column) && !std::mem::replace(&mut is_used[*column], true));
+        sent.retain(|column| !withheld.contains(column) && !std::mem::replace(&mut is_used[*column], true));
         if sent.is_empty() {
-            return Err(subject::nothing_to_ask());
+            return Err(layout::nothing_to_ask());
         }
-        Ok(Self { keys, sent, sends_surplus: layout.fields.is_empty(), against: hidden.first().copied() })
+        let Subject::Row { cells: hidden_names, .. } = &header.subject else { unreachable!("a header is a row") };
+        let hidden_keys = names::distinct(hidden_names);
+        let names = sent.iter().map(|column| hidden_keys[*column].clone()).collect();
+        Ok(Self { sent, names, surplus: layout.fields.is_empty().then_some(named), against: withheld.first().copied() })
     }
 
-    /// `input` starts with the row.
-    pub fn record(&self, head: &Head, row: &Row, input: &[u8], layout: &Layout) -> Record {
-        let mut bytes = input[..row.length()].to_vec();
-        if row.line_end.is_empty() {
-            head.units.append(&mut bytes, &head.line_end);
-        }
-        if row.has(Quoting::Unclosed) {
-            return Record::new(bytes, Subject::Unreadable("it opens a quote that is never closed".into()));
-        }
-        let text_at = |column: usize| row.cells.get(column).map(|cell| cell.text(input, head.units));
-        let surplus = if self.sends_surplus { self.keys.len()..row.cells.len() } else { 0..0 };
-        let columns = self.sent.iter().copied().chain(surplus);
-        let cells: Vec<(usize, Cow<str>)> =
-            columns.map(|column| (column, text_at(column).unwrap_or_default())).collect();
-
-        let record = if cells.iter().all(|(_, text)| text.trim().is_empty()) {
-            Record::new(bytes, Subject::Blank)
-        } else if cells.iter().any(|(_, text)| text.contains('\0')) {
-            Record::new(bytes, subject::holds_nul())
-        } else {
-            let had_bad_bytes = head.has_bad_bytes || head.units.decode(&bytes).1;
-            subject::json_record(bytes, self.object(head, &cells, layout), had_bad_bytes, layout)
-        };
-        let expected = self.against.and_then(text_at).map(|label| label.trim().to_string());
-        Record { expected: expected.filter(|label| !label.is_empty()), ..record }
+    /// `row` is the first in the input's text.
+    pub fn take(&self, row: &Row, input: &mut Unread, layout: &Layout) -> Record {
+        let label = self.against.map(|column| row.text(input.text(), column).trim().to_string());
+        let expected = label.filter(|label| row.kind == RowKind::Cells && !label.is_empty());
+        let record = input.take(row.span.end, |view| match row.kind {
+            RowKind::Cells => self.subject(row, view).if_fit(false, layout),
+            RowKind::Blank => Subject::Blank,
+            RowKind::Decoration => Subject::Decoration,
+            RowKind::Unreadable(why) => Subject::Unreadable(why.into()),
+        });
+        Record { expected, ..record }
     }
 
-    fn object(&self, head: &Head, cells: &[(usize, Cow<str>)], layout: &Layout) -> String {
-        let mut members = Vec::with_capacity(cells.len());
-        for (column, text) in cells {
-            let is_unnamed = head.names.get(*column).is_none_or(String::is_empty);
-            if is_unnamed && text.is_empty() {
-                continue;
-            }
-            let key = self.keys.get(*column).map_or_else(|| Cow::from(unnamed(*column)), Cow::from);
-            let text = if head.has_lone_crs() { &text.replace('\r', "\n") } else { text.as_ref() };
-            members.push((key, json::string(&text::show_controls(text, layout.reading))));
-        }
-        members::object(members.iter().map(|(key, value)| (key.as_ref(), value.as_str())))
+    fn subject(&self, row: &Row, view: &View) -> Subject {
+        let columns = self.sent.iter().copied().chain(self.surplus.unwrap_or(usize::MAX)..row.cells.len());
+        let mut cells: Vec<String> = columns.map(|column| cell(view, row, column)).collect();
+        while cells.len() > self.sent.len() && cells.pop_if(|cell| cell.is_empty()).is_some() {}
+        let is_blank = cells.iter().all(|cell| cell.trim().is_empty());
+        if is_blank { Subject::Blank } else { Subject::Row { names: self.names.clone(), cells } }
     }
 }
 
-fn unnamed(column: usize) -> String {
-    format!("column {}", column + 1)
-}
-
-fn distinct_keys(names: &[String]) -> Vec<String> {
-    let mut all = Taken::new(names.iter().map(String::as_str));
-    let mut seen = std::collections::HashSet::new();
-    let mut keys = Vec::new();
-    for (column, name) in names.iter().enumerate() {
-        if name.is_empty() {
-            keys.push(all.claim(&unnamed(column)));
-        } else if seen.insert(name) {
-            keys.push(name.clone());
-        } else {
-            keys.push(all.claim(name));
-        }
-    }
-    keys
+fn cell(view: &View, row: &Row, column: usize) -> String {
+    row.text_by(column, |cell| cell.read(&view.part(cell.inner(view.text()))).into_owned().into()).into_owned()
 }
 
 /// Every column of that name. An unnamed or repeated one can also be found by its key.
@@ -111,6 +88,5 @@ fn find(head: &Head, keys: &[String], name: &str) -> Result<Vec<usize>> {
         }
     }
     let known = text::clip(&keys.join(", "), 300);
-    let error = Error::usage(format!("cannot find the column `{name}`: the header has {known}"));
-    Err(if head.has_bad_bytes { error.hint("the table is not UTF-8; convert it with iconv") } else { error })
+    Err(Error::usage(format!("cannot find the column `{name}`: the header has {known}")))
 }

@@ -51,11 +51,26 @@ fn the_expected_answer_is_kept_from_the_model_even_inside_a_chosen_field() {
 }
 
 #[test]
-fn a_json_file_is_named_as_such() {
-    let layout = layout(Format::Jsonl);
-    for array in ["[\n  {\"a\": 1},\n  {\"a\": 2}\n]\n", "[{\"a\":1},\n{\"a\":2}]", "\n[{\"a\":1},{\"a\":2}]\n\n"] {
-        assert_refused(&layout, array, "one JSON array");
+fn an_array_gives_its_items_and_is_written_as_lines() {
+    for array in
+        ["[\r\n  {\"a\": 1},\r\n  {\"a\": 2}\r\n]\r\n", "[{\"a\":1},\n{\"a\":2}]", "\n[{\"a\":1}][{\"a\":2}]\n\n"]
+    {
+        let expected = "{\"a\":1,\"answer\":\"x\"}\n{\"a\":2,\"answer\":\"x\"}\n";
+        assert_eq!(map(Format::Jsonl, array, Columns::Answer, "x"), expected);
+        assert_eq!(map_bytes(&layout(Format::Jsonl), utf16(array), Columns::Answer, "x"), expected.as_bytes());
     }
+    let layout = layout(Format::Jsonl);
+    assert_eq!(subjects(&layout, "[1, \"a\", [2]]"), ["1", "\"a\"", "[2]"]);
+    assert!(subjects(&layout, "[]\n").is_empty());
+    assert_refused(&layout, "[{\"a\":1},\n{\"a\":2}", "cut off");
+    assert_refused(&layout, "[{\"a\":1},\n{a:2}]", "item 2 is not JSON");
+    let long_line = format!("[{}0]", format!("\"{}\",", "é,".repeat(200)).repeat(4000));
+    assert_eq!(read(&layout, long_line).len(), 4001);
+}
+
+#[test]
+fn what_is_no_array_is_read_line_by_line() {
+    let layout = layout(Format::Jsonl);
     assert_refused(&layout, "{\n  \"a\": 1\n}\n", "spans several lines");
     assert_eq!(subjects(&layout, "[{\"a\":1}]\n\n[2]\n"), ["[{\"a\":1}]", "", "[2]"]);
     assert_eq!(subjects(&layout, "[INFO] starting\n{\"a\":1}\n")[1], "{\"a\":1}");

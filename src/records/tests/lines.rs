@@ -17,15 +17,23 @@ fn a_bad_line_fails_alone() {
     let input = [b"a\0b\ncaf\xe9 noir\n\xcf\xf0\xe8\xe2\xe5\xf2\n", "x".repeat(5000).as_bytes(), b"\nlast"].concat();
     let records = read(&layout(LINES), input);
     let expected = [
-        "!it holds a NUL byte",
+        "a␀b",
         "caf\u{fffd} noir",
-        "!it is not UTF-8; convert the input with iconv",
+        "!it is not UTF-8; name its encoding with --encoding",
         "!it exceeds --max-input (1000 B)",
         "last",
     ];
     assert_eq!(describe(&records), expected);
     assert!(records[1].had_bad_bytes && !records[4].had_bad_bytes);
-    assert_eq!(subjects(&layout(LINES), "a\0\0\0\nb\0\0\0\nc\n").len(), 3);
+}
+
+#[test]
+fn the_nuls_of_a_truncated_log_are_ordinary() {
+    let hole = "\0".repeat(100_000);
+    assert_eq!(subjects(&layout(LINES), format!("{hole}a\nb{hole}c\n")), ["a", "b␀c"]);
+    assert_eq!(subjects(&layout(Format::Jsonl), format!("{hole}1\n{hole}2\n")), ["1", "2"]);
+    assert_eq!(subjects(&layout(start("^E")), format!("{hole}E a\n{hole}E b\n")), ["E a", "␀E b"]);
+    assert_refused(&layout(LINES), hole, "binary data");
 }
 
 #[test]
@@ -34,7 +42,6 @@ fn input_that_has_no_lines_is_one_error() {
     for format in [LINES, FILES, Format::Csv, Format::Jsonl, start("a")] {
         let layout = layout(format);
         assert_refused(&layout, "./a\0./b\0", "-0");
-        assert_refused(&layout, "one\ntwo\0three\0", "-0");
         assert_refused(&layout, unmarked, "UTF-16");
         assert_refused(&layout, include_bytes!("../../../tests/fixtures/pixel.png"), "binary data (png)");
         assert_refused(&layout, "%PDF-1.4\n1 0 obj\n", "binary data (pdf)");
@@ -47,10 +54,10 @@ fn input_that_has_no_lines_is_one_error() {
 
 #[test]
 fn the_records_before_a_fault_are_still_given_out() {
-    let mut reader = Reader::new(layout(Format::Jsonl));
-    let input = format!("1\n\"{}", "x".repeat(17 << 20));
-    assert_eq!(describe(&reader.push(input.as_bytes()).unwrap()), ["1"]);
-    assert!(reader.pause().unwrap_err().message.contains("line 2 exceeds"));
+    let mut reader = reader(layout(Format::Jsonl));
+    reader.push(format!("1\n\"{}", "x".repeat(17 << 20)).as_bytes());
+    assert_eq!(reader.next_record().unwrap().unwrap().subject.text(), "1");
+    assert!(reader.next_record().unwrap_err().message.contains("longer than 16.0 MiB"));
 }
 
 #[test]
@@ -81,10 +88,11 @@ fn a_block_runs_to_the_next_match() {
 
 #[test]
 fn a_pause_ends_a_block_unless_it_falls_inside_a_line() {
-    let mut reader = Reader::new(layout(start("^E")));
-    assert!(reader.push(b"E one\n at").unwrap().is_empty());
-    assert!(reader.pause().unwrap().is_empty());
-    assert!(reader.push(b" a\n").unwrap().is_empty());
-    assert_eq!(describe(&reader.pause().unwrap()), ["E one\n at a"]);
-    assert!(reader.push(b"").unwrap().is_empty());
+    for (layout, late) in [(layout(start("^E")), " at b"), (complete(start("^E")), "+ at b")] {
+        let mut reader = reader(layout);
+        assert!(after_pause(&mut reader, "E one\n at").is_empty());
+        assert_eq!(after_pause(&mut reader, " a\n"), ["E one\n at a"]);
+        assert_eq!(after_pause(&mut reader, " at b\nE two\n"), [late, "E two"]);
+        assert!(after_pause(&mut reader, "").is_empty());
+    }
 }

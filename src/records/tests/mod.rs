@@ -3,13 +3,25 @@
 mod jsonl;
 mod lines;
 mod properties;
+mod secrets;
 mod tables;
 
 use super::*;
 use crate::error::Result;
+use crate::secrets::{Hider, Purpose};
+use crate::text::Reading;
+use std::sync::Arc;
 
 fn layout(format: Format) -> Layout {
-    Layout { format, fields: Vec::new(), against: None, reading: Reading::Tidy, max_size: 1000 }
+    Layout {
+        format,
+        fields: Vec::new(),
+        against: None,
+        reading: Reading::Tidy,
+        max_size: 1000,
+        encoding: None,
+        hints: Default::default(),
+    }
 }
 
 fn with_fields(format: Format, fields: &[&str]) -> Layout {
@@ -28,13 +40,29 @@ fn utf16(text: &str) -> Vec<u8> {
     format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
 }
 
+fn reader(layout: Layout) -> Reader {
+    Reader::new(layout, Arc::new(Hider::new(Purpose::Question)))
+}
+
+fn ready(reader: &mut Reader) -> Result<Vec<Record>> {
+    std::iter::from_fn(|| reader.next_record().transpose()).collect()
+}
+
+/// What a live stream gives when it has been quiet for long after this chunk.
+fn after_pause(reader: &mut Reader, chunk: &str) -> Vec<String> {
+    reader.push(chunk.as_bytes());
+    reader.pause();
+    describe(&ready(reader).unwrap())
+}
+
 fn read_in_chunks(layout: &Layout, input: &[u8], size: usize) -> Result<(Vec<Record>, Shape)> {
-    let mut reader = Reader::new(layout.clone());
+    let mut reader = reader(layout.clone());
     let mut records = Vec::new();
     for chunk in input.chunks(size).chain([&[][..]]) {
-        records.extend(reader.push(chunk)?);
+        reader.push(chunk);
+        records.extend(ready(&mut reader)?);
     }
-    Ok((records, reader.shape()))
+    Ok((records, reader.shape().clone()))
 }
 
 #[track_caller]
@@ -42,13 +70,12 @@ fn read(layout: &Layout, input: impl AsRef<[u8]>) -> Vec<Record> {
     read_in_chunks(layout, input.as_ref(), 1 << 16).unwrap().0
 }
 
-/// Each subject as text: a blank one is empty, and an unreadable one starts with `!`.
+/// Each subject as text: a blank one is empty, an unreadable one starts with `!`, and a late one with `+`.
 fn describe(records: &[Record]) -> Vec<String> {
     let describe_one = |record: &Record| match &record.subject {
-        Subject::Blank => String::new(),
-        Subject::Text(text) | Subject::Json(text) => text.clone(),
-        Subject::Path(path) => path.display().to_string(),
+        Subject::Late(text) => format!("+{text}"),
         Subject::Unreadable(why) => format!("!{why}"),
+        other => other.text(),
     };
     records.iter().map(describe_one).collect()
 }
@@ -75,7 +102,7 @@ fn map_bytes(layout: &Layout, input: impl AsRef<[u8]>, columns: Columns, answer:
         let has_answer = !matches!(record.subject, Subject::Blank | Subject::Unreadable(_));
         output.extend(writer.answered(record, has_answer.then_some(answer)));
     }
-    [output, writer.finish(true)].concat()
+    [output, writer.finish_map()].concat()
 }
 
 #[track_caller]

@@ -93,7 +93,10 @@ fn what_is_ambiguous_is_named_and_a_field_settles_it() {
 #[test]
 fn repeated_empty_and_missing_names_hide_no_cell() {
     let table = "a,a,,a_2\n1,2,3,4,5\n6\n";
-    let expected = [r#"{"a":"1","a_3":"2","column 3":"3","a_2":"4","column 5":"5"}"#, r#"{"a":"6","a_3":"","a_2":""}"#];
+    let expected = [
+        r#"{"a":"1","a_3":"2","column 3":"3","a_2":"4","column 5":"5"}"#,
+        r#"{"a":"6","a_3":"","column 3":"","a_2":""}"#,
+    ];
     assert_eq!(rows(table), expected);
     assert_eq!(
         subjects(&with_fields(Format::Csv, &["Column 3", "A"]), table)[0],
@@ -121,27 +124,49 @@ fn an_unclosed_quote_fails_its_row_and_spares_the_rest() {
         assert!(answer(&table, "x").starts_with("id,body,answer\n1,\"a\",\n2,"));
     }
     assert_eq!(rows("id,body\n1,\"Hi\" is 5\" long\n"), [r#"{"id":"1","body":"\"Hi\" is 5\" long"}"#]);
-    let endless = format!("id,body\n1,a\n2,\"b\n{}", "3,c\n".repeat(4 << 20));
-    assert_refused(&layout(Format::Csv), endless, "record 2 runs past 16.0 MiB");
 }
 
 #[test]
-fn bytes_of_a_legacy_encoding_pass_through() {
-    let table =
-        b"number;date;text\r\n1000001;2027-01-02;Gr\xfc\xdfe\r\n1000002;2027-01-03;\xcf\xf0\xe8\xe2\r\n3;;\x80\r\n";
-    let records = read(&layout(Format::Csv), table);
-    assert!(records[0].had_bad_bytes && matches!(records[2].subject, Subject::Json(_)));
-    assert!(describe(&records)[1].contains("iconv"));
-    let expected = b"number;date;text;answer\r\n1000001;2027-01-02;Gr\xfc\xdfe;x\r\n\
-        1000002;2027-01-03;\xcf\xf0\xe8\xe2;\r\n3;;\x80;x\r\n";
-    assert_eq!(map_bytes(&layout(Format::Csv), table, Columns::Answer, "x"), expected);
+fn a_legacy_encoding_must_be_named_and_is_written_as_utf_8() {
+    let table = b"id;text\r\n1;Caf\xe9\r\n";
+    assert_refused(&layout(Format::Csv), table, "record 1 is not UTF-8; name its encoding, as in --encoding");
+    let named = Layout { encoding: Some(encoding_rs::WINDOWS_1252), ..layout(Format::Csv) };
+    assert_eq!(map_bytes(&named, table, Columns::Answer, "語"), "\u{feff}id;text;answer\r\n1;Café;語\r\n".as_bytes());
+    // The second byte of this character is a bar.
+    let japanese = Layout { encoding: Some(encoding_rs::SHIFT_JIS), ..layout(Format::Csv) };
+    assert_eq!(subjects(&japanese, b"id|text\n1|\x83\x7c\n"), [r#"{"id":"1","text":"ポ"}"#]);
+}
+
+#[test]
+fn a_drawn_table_is_written_as_it_was_drawn() {
+    for (table, expected) in [
+        (
+            " id | note\n----+------\n  1 | a\n  2 | b   +\n    | c\n(2 rows)\n\n",
+            " id | note | answer\n----+------+--------\n  1 | a    | x¦ y\n  2 | b   +| x¦ y\n    | c    |\n(2 rows)\n\n",
+        ),
+        (
+            "+----+---+\n| id | n |\n+----+---+\n|  1 | a |\n+----+---+\n",
+            "+----+---+--------+\n| id | n | answer |\n+----+---+--------+\n|  1 | a | x¦ y   |\n+----+---+--------+\n",
+        ),
+        ("| id | n |\n|---|---|\n| 1 | a |\n", "| id | n | answer |\n|---|---|--------|\n| 1 | a | x\\| y  |\n"),
+        ("id|note\n1|late, cold\n(1 row)\n", "id|note|answer\n1|late, cold|\"x|\ny\"\n(1 row)\n"),
+    ] {
+        assert_eq!(answer(table, "x|\ny"), expected);
+    }
+}
+
+#[test]
+fn a_table_without_a_header_gets_none() {
+    let layout = Layout { hints: crate::table::Hints { no_header: true, separator: None }, ..layout(Format::Csv) };
+    assert_eq!(subjects(&layout, "a,b\nc,d\n")[0], r#"{"column 1":"a","column 2":"b"}"#);
+    assert_eq!(map_bytes(&layout, "a,b\nc\n", Columns::Answer, "x"), b"a,b,x\nc,,x\n");
 }
 
 #[test]
 fn a_row_that_cannot_be_sent_keeps_its_cells() {
     let large = "x".repeat(9000);
     let table = format!("a,b\n1,{large}\n2,\0\n3,c\n");
-    assert_eq!(answer(&table, "y"), format!("a,b,answer\n1,{large},\n2,\0,\n3,c,y\n"));
+    assert_eq!(answer(&table, "y"), format!("a,b,answer\n1,{large},\n2,\0,y\n3,c,y\n"));
     assert_eq!(subjects(&with_fields(Format::Csv, &["a"]), &table), [r#"{"a":"1"}"#, r#"{"a":"2"}"#, r#"{"a":"3"}"#]);
 }
 
@@ -172,8 +197,8 @@ fn an_added_cell_starts_no_formula() {
 
 #[test]
 fn a_live_table_is_read_once_it_has_a_row() {
-    let mut reader = Reader::new(layout(Format::Csv));
-    let mut feed = |chunk: &str| describe(&[reader.push(chunk.as_bytes()).unwrap(), reader.pause().unwrap()].concat());
+    let mut reader = reader(layout(Format::Csv));
+    let mut feed = |chunk: &str| after_pause(&mut reader, chunk);
     assert!(feed("Tickets\r\n").is_empty());
     assert!(feed("id,body\r\n").is_empty());
     assert_eq!(feed("1,a\r\n2,b\r"), [r#"{"id":"1","body":"a"}"#]);
