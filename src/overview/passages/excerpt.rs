@@ -1,7 +1,7 @@
 //! The lines that have been chosen, what they cost, and how they are printed.
 
 use super::layout::{Span, pieces};
-use super::marks::Style;
+use super::marker::Style;
 use super::scan::Scan;
 use crate::error::Result;
 use crate::input::Document;
@@ -43,8 +43,7 @@ pub fn read(document: &Document, scan: &Scan, span: &Span) -> Result<Vec<Piece>>
         let ends_line = text.ends_with('\n') || span.bytes.end == document.text.size();
         let mut text = text.strip_suffix('\n').unwrap_or(text);
         let is_paged = !scan.layout.pages.is_empty();
-        let is_json = scan.style == Style::Keys && !document.title().ends_with("ml");
-        if (is_paged || is_json) && !span.starts_mid_line {
+        if (is_paged || scan.style == Style::Json) && !span.starts_mid_line {
             text = text.trim_ascii_start();
         }
         Piece { span, text: if is_paged { narrow_gaps(text) } else { text.into() }, ends_line }
@@ -87,8 +86,13 @@ impl<'a> Excerpt<'a> {
 
     /// Adds neighbouring pieces under their page and their headings, if all of that costs no more than `limit`.
     pub fn add(&mut self, document: usize, mut new: Vec<Piece>, limit: usize) -> Result<bool> {
-        let Some(first) = new.iter().find(|piece| !piece.is_blank_line()) else { return Ok(true) };
-        let (layout, offset) = (&self.scans[document].layout, first.span.bytes.start);
+        // A page's mark and its running head still lie under the last heading of the page before.
+        let layout = &self.scans[document].layout;
+        let starts_page = new
+            .first()
+            .is_some_and(|first| layout.page_at(first.span.bytes.start).is_some_and(|(_, mark)| *mark == first.span));
+        let opening = new.iter().filter(|piece| !piece.is_blank_line()).take(if starts_page { 3 } else { 1 });
+        let Some(offset) = opening.last().map(|piece| piece.span.bytes.start) else { return Ok(true) };
         let sections = layout.sections_around(offset).take(LABELS).map(|section| &section.label);
         for label in sections.chain(layout.page_at(offset).map(|(_, mark)| mark)) {
             new.extend(self.read(document, label)?);

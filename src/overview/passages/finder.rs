@@ -5,7 +5,7 @@ use super::words::{is_boundary, word_at};
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
 /// What a related word counts for: `config` for "configuration", or `threadpool` for "pool".
-const RELATED: f32 = 0.4;
+const RELATED: f32 = 0.25;
 /// Shorter words are part of too many others.
 const SHORTEST_RELATED: usize = 4;
 /// Words that share this many letters are related, which also serves languages that have no stemmer here.

@@ -1,6 +1,7 @@
 //! Cutting a document into passages, and noting its sections and pages on the way.
 
-use super::marks::{Mark, Marker, Style, TABLE};
+use super::mark::{Mark, TABLE};
+use super::marker::{Marker, Style};
 use std::ops::Range;
 
 /// A longer line is handled in pieces, so that a part of it can be shown.
@@ -23,9 +24,10 @@ pub struct Span {
 
 /// What lies under a heading, or in a definition.
 pub struct Section {
-    /// Its first line.
+    /// Its heading, the first line of its definition, or its header if it is a table.
     pub label: Span,
-    pub end: u64,
+    /// With the comments above it.
+    pub bytes: Range<u64>,
     pub level: u16,
     pub parent: Option<u32>,
 }
@@ -50,9 +52,9 @@ pub struct Layout {
 impl Layout {
     /// The sections that hold this offset, from the innermost outwards.
     pub fn sections_around(&self, offset: u64) -> impl Iterator<Item = &Section> {
-        let last = self.sections[..self.sections.partition_point(|section| section.label.bytes.start <= offset)].last();
+        let last = self.sections[..self.sections.partition_point(|section| section.bytes.start <= offset)].last();
         let outwards = std::iter::successors(last, |section| Some(&self.sections[section.parent? as usize]));
-        outwards.filter(move |section| offset < section.end)
+        outwards.filter(move |section| offset < section.bytes.end)
     }
 
     pub fn page_at(&self, offset: u64) -> Option<&(u32, Span)> {
@@ -106,8 +108,8 @@ pub struct Cutter {
     /// Where the open passage starts, and how many of its bytes would be shown.
     start: Span,
     size: usize,
-    /// Where the comments right above the next line start, and the open passage's size there.
-    lead_in: Option<(Span, usize)>,
+    /// The first of the comment lines right above the next line.
+    lead_in: Option<Span>,
     innermost: Option<u32>,
 }
 
@@ -125,8 +127,9 @@ impl Cutter {
         for (span, piece) in pieces(block, &self.next) {
             following = &following[piece.len()..];
             let mark = if span.starts_mid_line { Mark::Plain } else { self.marker.mark(piece, following) };
-            self.cut_before(&span, &mark);
-            self.lead_in = (mark == Mark::LeadsIn).then(|| self.lead_in.take().unwrap_or((span.clone(), self.size)));
+
+            let lead_in = self.lead_in.take().unwrap_or(span.clone());
+            self.cut_before(&span, &lead_in, &mark);
             // A page that is laid out with spaces is shown without most of them.
             let is_paged = !self.layout.pages.is_empty();
             self.size +=
@@ -136,55 +139,61 @@ impl Cutter {
             match mark {
                 Mark::Opens { level, name, defines } => {
                     names.push(Name { text: name, section: self.layout.sections.len(), defines });
-                    self.open(level, span);
+                    self.open(level, span, lead_in.bytes.start);
                 }
                 Mark::Closes(level) => self.close(level, span.bytes.start),
                 Mark::Page(number) => {
                     self.close(TABLE, span.bytes.start);
                     self.layout.pages.push((number, span));
                 }
-                Mark::Blank | Mark::LeadsIn | Mark::Plain => {}
+                Mark::LeadsIn => self.lead_in = Some(lead_in),
+                Mark::Header => {
+                    self.layout.sections.last_mut().expect("a table is open").label.bytes.end = span.bytes.end
+                }
+                Mark::Blank | Mark::Plain => {}
             }
         }
-        self.cut(self.next.clone(), self.size);
+        self.cut(&self.next.clone(), 0);
         names
     }
 
-    fn cut_before(&mut self, span: &Span, mark: &Mark) {
+    /// `lead_in` is the first of the comment lines above `span`, or else `span` itself.
+    fn cut_before(&mut self, span: &Span, lead_in: &Span, mark: &Mark) {
         let is_in_table = self.innermost.is_some_and(|index| self.layout.sections[index as usize].level == TABLE);
-        let (least, (at, size)) = match mark {
-            Mark::Page(_) => (0, (span.clone(), self.size)),
+        let (least, at) = match mark {
+            Mark::Page(_) => (0, span),
             // The line above a table often says what it holds.
-            Mark::Opens { level: TABLE, .. } => (FULL_PASSAGE, (span.clone(), self.size)),
-            Mark::Opens { .. } => (SHORT_PASSAGE, self.lead_in.clone().unwrap_or((span.clone(), self.size))),
-            _ if is_in_table => (LONGEST_TABLE, (span.clone(), self.size)),
-            Mark::Blank => (FULL_PASSAGE, (span.clone(), self.size)),
-            _ => (LONGEST_PASSAGE, (span.clone(), self.size)),
+            Mark::Opens { level: TABLE, .. } => (FULL_PASSAGE, span),
+            Mark::Opens { .. } => (SHORT_PASSAGE, lead_in),
+            _ if is_in_table => (LONGEST_TABLE, span),
+            Mark::Blank => (FULL_PASSAGE, span),
+            _ => (LONGEST_PASSAGE, span),
         };
-        if size >= least {
-            self.cut(at, size);
+        let carried_over = (span.bytes.start - at.bytes.start) as usize;
+        if self.size >= least + carried_over {
+            self.cut(at, carried_over);
         }
     }
 
-    /// Ends the open passage before `at`, where it has this size.
-    fn cut(&mut self, at: Span, size: usize) {
+    /// Ends the open passage before `at`. The next one has `size` bytes already.
+    fn cut(&mut self, at: &Span, size: usize) {
         if at.bytes.start > self.start.bytes.start {
             self.layout.passages.push(Span { bytes: self.start.bytes.start..at.bytes.start, ..self.start });
-            (self.start, self.size, self.lead_in) = (at, self.size - size, None);
+            (self.start, self.size) = (at.clone(), size);
         }
     }
 
-    fn open(&mut self, level: u16, label: Span) {
-        self.close(level, label.bytes.start);
+    fn open(&mut self, level: u16, label: Span, start: u64) {
+        self.close(level, start);
         let parent = self.innermost.replace(self.layout.sections.len() as u32);
-        self.layout.sections.push(Section { label, end: u64::MAX, level, parent });
+        self.layout.sections.push(Section { label, bytes: start..u64::MAX, level, parent });
     }
 
     fn close(&mut self, level: u16, end: u64) {
         while let Some(section) = self.innermost.map(|index| &mut self.layout.sections[index as usize])
             && section.level >= level
         {
-            section.end = end;
+            section.bytes.end = end;
             self.innermost = section.parent;
         }
     }

@@ -7,9 +7,11 @@ mod definitions;
 mod excerpt;
 mod finder;
 mod layout;
-mod marks;
+mod mark;
+mod marker;
 mod outline;
 mod pick;
+mod prose;
 mod question;
 mod rank;
 mod role;
@@ -86,8 +88,11 @@ struct Search<'a> {
 impl<'a> Search<'a> {
     fn run(documents: &'a [&'a Document], question: &'a Question, stop: &Stop) -> Result<Self> {
         let finder = Finder::new(question);
-        let scans = scan::scan_all(documents, &finder, stop)?;
-        let paths: Vec<&str> = documents.iter().map(|document| document.name.as_deref().unwrap_or_default()).collect();
+        let names: Vec<&str> = documents.iter().map(|document| document.name.as_deref().unwrap_or_default()).collect();
+        // The folder that holds them all says nothing about any of them, even if it is called `tests`.
+        let shared = tree::shared_folder(&names).len();
+        let paths: Vec<&str> = names.iter().map(|name| &name[shared..]).collect();
+        let scans = scan::scan_all(documents, &paths, &finder, stop)?;
         let ranking = rank::rank(&scans, &paths, &finder);
         Ok(Self { documents, finder, scans, ranking })
     }

@@ -2,7 +2,7 @@
 
 use super::excerpt::title;
 use super::layout::Section;
-use super::marks::TABLE;
+use super::mark::TABLE;
 use super::scan::Scan;
 use crate::error::Result;
 use crate::input::Document;

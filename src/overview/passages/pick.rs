@@ -7,7 +7,7 @@ use super::role::Role;
 use crate::error::Result;
 
 /// The percentage of the budget that goes to passages in full, before other files have their turn.
-const FULL_SHARE: usize = 50;
+const FULL_SHARE: usize = 60;
 /// The percentage that one definition may take.
 const DEFINITION_SHARE: usize = 35;
 /// A name that is defined in many places gets this many of them whole.
@@ -30,7 +30,7 @@ pub fn add_best(excerpt: &mut Excerpt, ranking: &Ranking, finder: &Finder) -> Re
         } else if let Some(section) = ranked.definition.filter(|_| definitions_left > 0) {
             definitions_left -= 1;
             let layout = &excerpt.scans[ranked.document].layout;
-            let last = layout.passage_at(layout.sections[section].end - 1);
+            let last = layout.passage_at(layout.sections[section].bytes.end - 1);
             add_run(excerpt, ranked.document, ranked.passage + 1..last + 1, budget * DEFINITION_SHARE / 100)?;
         }
     }

@@ -1,15 +1,16 @@
 //! What a question asks to be found.
 
-use super::words::{Class, class, joined, words};
+use super::words::{Class, class, is_in, joined, words};
 use rust_stemmers::{Algorithm, Stemmer};
 
 /// The rest of a longer question is not searched for. Words and their pairs are then numbered in one byte.
 const MAX_TERMS: usize = 96;
+const LONGEST_QUESTION: usize = 4 << 10;
 
 /// Words that hold a sentence together, or that say how to answer.
 const FILLERS: &str = "a about above according after all also am an and answer any anything are as at be because been \
     before being between both briefly but by can codebase could defined describe did do does doing done during each \
-    either every explain for from gist give given had happen happens has have he her here him his how i if \
+    either every explain for from gist give given had happen happens handled has have he her here him his how i if \
     implemented in into is it its just like many may me mentioned might much my no not of on only or other our \
     overview please repo repository she should show so some such summarise summarize summary tell than that the their \
     them then there these they this those through tldr to us used using very via was we were what when where whether \
@@ -27,6 +28,8 @@ pub struct Term {
     /// What every spelling of it starts with.
     pub opening: String,
     pub is_unspaced: bool,
+    /// It was written as a name: in capitals, in backticks or as an identifier.
+    pub is_name: bool,
 }
 
 /// A question, as the words to look for.
@@ -39,7 +42,8 @@ pub struct Question {
     names: Vec<String>,
     /// As in "what is on page 12?".
     pub pages: Vec<u32>,
-    text: String,
+    /// The words with a dot in them, in lower case.
+    file_names: Vec<String>,
 }
 
 impl Question {
@@ -57,14 +61,15 @@ impl Question {
     }
 
     fn parse(text: &str, fillers: &str) -> Self {
-        let mut question = Self { text: text.to_lowercase(), ..Self::default() };
+        let text = &text[..text.floor_char_boundary(LONGEST_QUESTION)];
+        let dotted =
+            text.split(|c: char| !c.is_alphanumeric() && !"._-".contains(c)).map(|word| word.trim_end_matches('.'));
+        let file_names = dotted.filter(|word| word.contains('.')).map(str::to_lowercase).collect();
+        let mut question = Self { file_names, ..Self::default() };
         let mut previous = None;
         let mut last_token = "";
         let is_separator = |c: char| !"_`".contains(c) && matches!(class(c), Class::Other);
         for token in text.split(is_separator).flat_map(split_scripts).filter(|token| !token.is_empty()) {
-            if question.terms.len() >= MAX_TERMS {
-                break;
-            }
             if last_token.eq_ignore_ascii_case("page") {
                 question.pages.extend(token.parse::<u32>());
             }
@@ -83,6 +88,9 @@ impl Question {
                     question.pair(previous, term);
                     previous = term;
                 }
+            }
+            if let Some(term) = question.terms.iter_mut().find(|term| is_name && term.word == joined(token)) {
+                term.is_name = true;
             }
             last_token = token;
         }
@@ -103,11 +111,17 @@ impl Question {
         if known.is_some() || self.terms.len() >= MAX_TERMS {
             return known;
         }
-        // "try" and "tried" share two letters. Three keep most false starts away.
-        let shared = if stem.len() <= 3 && word.ends_with(['y', 'd', 's']) && stem.ends_with('i') { 2 } else { 3 };
+        // Three letters keep most false starts away, but "try" and "tried", whose stem is "tri", share only two.
+        let shared = if stem.len() == 3 && stem.ends_with('i') { 2 } else { 3 };
         let length = shared.min(first_part.chars().count()).min(stem.chars().count());
         let is_unspaced = word.starts_with(|first| class(first) == Class::Unspaced);
-        self.terms.push(Term { opening: word.chars().take(length).collect(), word: word.into(), stem, is_unspaced });
+        self.terms.push(Term {
+            opening: word.chars().take(length).collect(),
+            word: word.into(),
+            stem,
+            is_unspaced,
+            is_name: false,
+        });
         Some(self.terms.len() - 1)
     }
 
@@ -140,17 +154,12 @@ impl Question {
 
     /// Whether it has this file's name, such as `Cargo.lock`, in it.
     pub fn names_file(&self, name: &str) -> bool {
-        let mut tokens = self.text.split(|c: char| !c.is_alphanumeric() && !"._-".contains(c));
-        name.contains('.') && tokens.any(|token| token.trim_end_matches('.').eq_ignore_ascii_case(name))
+        self.file_names.contains(&name.to_lowercase())
     }
 
     pub fn has_any_of(&self, list: &str) -> bool {
         self.terms.iter().any(|term| is_in(list, &term.word))
     }
-}
-
-pub fn is_in(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
 }
 
 /// What a word in lower case shares with its other forms.

@@ -1,4 +1,4 @@
-//! Ranking passages: BM25 of each, with what its name, its neighbours, its file or page and its path add.
+//! Ranking passages: BM25 of each, with what its name, its file or page and its path add.
 //!
 //! It reads nothing. The weights were fitted with `cargo bench --bench passages`, on the part that it calls tuned.
 
@@ -9,24 +9,26 @@ use super::words::words;
 use std::ops::Range;
 
 /// BM25's `k1`: how soon more of the same word stops counting.
-const SATURATION: f32 = 1.2;
+const SATURATION: f32 = 0.8;
 const AREA_SATURATION: f32 = 2.0;
 /// BM25's `b`: how much a long text is marked down.
 const LENGTH_PENALTY: f32 = 0.4;
 const AREA_LENGTH_PENALTY: f32 = 0.6;
 /// What each kind of evidence counts for, beside a word in the passage itself.
-const PAIR: f32 = 0.4;
-const NAME: f32 = 0.4;
-const NEIGHBOUR: f32 = 0.15;
-const AREA: f32 = 1.0;
+const PAIR: f32 = 0.5;
+const SECTION_NAME: f32 = 0.7;
+const SAME_FILE: f32 = 1.0;
+const SAME_PAGE: f32 = 0.3;
 const FILE_NAME: f32 = 1.0;
 const FOLDER_NAME: f32 = 0.5;
+/// A word that is written as a name is what the question is about.
+const WRITTEN_AS_NAME: f32 = 1.5;
 /// Multiplies the score of what the question names: a definition, a file or a page.
 const NAMED: f32 = 2.0;
 /// Each further passage of a file is marked down by this much more, which lets other files in.
 const CROWDING: f32 = 0.1;
 /// A passage with less than this share of the best score is not worth its tokens.
-const WEAKEST: f32 = 0.15;
+const WEAKEST: f32 = 0.2;
 /// No budget has room for more.
 const MAX_FROM_A_DOCUMENT: usize = 100;
 const MAX_RANKED: usize = 400;
@@ -110,7 +112,9 @@ impl Collection {
         counts.for_each(|count| holders[usize::from(count.term)] += count.times.min(1.0));
         let worth = |(term, holders): (usize, f32)| {
             let rarity = ((texts as f32 + 1.0) / (holders.max(1.0) + 0.5)).ln().max(0.0);
-            if term < finder.question.terms.len() { rarity } else { rarity * PAIR }
+            let weight =
+                finder.question.terms.get(term).map_or(PAIR, |term| if term.is_name { WRITTEN_AS_NAME } else { 1.0 });
+            weight * rarity
         };
         Self { worth: holders.into_iter().enumerate().map(worth).collect(), mean_size: bytes as f32 / texts as f32 }
     }
@@ -126,7 +130,7 @@ impl Collection {
     }
 }
 
-/// How rare each term is, among passages, areas and paths.
+/// How rare each term is, among passages, paths and areas. An area is a page, or a file that has no pages.
 struct Measures {
     in_passages: Collection,
     in_areas: Collection,
@@ -168,19 +172,19 @@ impl Measures {
         }
         for hits in scan.in_names.chunk_by(|one, other| one.passage == other.passage) {
             let index = hits[0].passage as usize;
-            own[index] +=
-                NAME * totals(hits, &(index..index + 1)).map(|count| self.in_passages.presence(count)).sum::<f32>();
+            own[index] += SECTION_NAME
+                * totals(hits, &(index..index + 1)).map(|count| self.in_passages.presence(count)).sum::<f32>();
         }
         let mut scores = vec![0.0; passages.len()];
         for area in areas(scan) {
             let bm25 = |count| self.in_areas.bm25(count, size(area.clone()), AREA_SATURATION, AREA_LENGTH_PENALTY);
-            let around = AREA * totals(&scan.in_text, &area).map(bm25).sum::<f32>() + for_path;
             let page = scan.layout.page_at(passages[area.start].bytes.start);
+            let weight = if page.is_some() { SAME_PAGE } else { SAME_FILE };
+            let around = weight * totals(&scan.in_text, &area).map(bm25).sum::<f32>() + for_path;
             let is_named = page.is_some_and(|(number, _)| named_pages.contains(number));
             // The opening stands for a file of which only the path matches.
             for index in area.filter(|&index| own[index] > 0.0 || is_named || (index == 0 && for_path > 0.0)) {
-                let neighbours: f32 = [index.wrapping_sub(1), index + 1].iter().filter_map(|next| own.get(*next)).sum();
-                scores[index] = own[index] + NEIGHBOUR * neighbours + around;
+                scores[index] = own[index] + around;
                 if is_named {
                     scores[index] += NAMED * self.in_passages.worth.iter().sum::<f32>();
                 }

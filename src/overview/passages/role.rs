@@ -1,8 +1,8 @@
 //! What a file is for, which says how likely it is to hold an answer.
 
-use super::marks::Style;
-use super::question::{Question, is_in};
-use super::words::words;
+use super::marker::Style;
+use super::question::Question;
+use super::words::{is_in, words};
 use crate::workspace::is_generated;
 
 /// In a path these words give a file its role, and in a question they ask for such files.
@@ -13,7 +13,7 @@ const MANUAL: &str = "doc docs documentation documented readme guide manual tuto
 
 /// Tests and examples repeat the words of the code that they use, and would crowd it out.
 const WEIGHT_OF_USES: f32 = 0.5;
-const WEIGHT_OF_PROSE: f32 = 0.7;
+const WEIGHT_OF_PROSE: f32 = 0.6;
 const WEIGHT_IF_ASKED_FOR: f32 = 1.1;
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -2,7 +2,7 @@
 
 use super::finder::{Count, Finder};
 use super::layout::{Cutter, Layout};
-use super::marks::Style;
+use super::marker::Style;
 use super::role::Role;
 use crate::error::{Error, Result};
 use crate::input::Document;
@@ -30,12 +30,13 @@ pub struct Scan {
     pub definitions: Vec<usize>,
 }
 
-pub fn scan_all(documents: &[&Document], finder: &Finder, stop: &Stop) -> Result<Vec<Scan>> {
+/// `paths` has one for each document.
+pub fn scan_all(documents: &[&Document], paths: &[&str], finder: &Finder, stop: &Stop) -> Result<Vec<Scan>> {
     let next = AtomicUsize::new(0);
     let work = || -> Result<Vec<(usize, Scan)>> {
         let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
         let own = indices.map_while(|index| Some((index, *documents.get(index)?)));
-        own.map(|(index, document)| Ok((index, scan(document, finder, stop)?))).collect()
+        own.map(|(index, document)| Ok((index, scan(document, paths[index], finder, stop)?))).collect()
     };
     let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS).min(documents.len());
     let mut scans = std::thread::scope(|scope| {
@@ -50,7 +51,7 @@ pub fn scan_all(documents: &[&Document], finder: &Finder, stop: &Stop) -> Result
     Ok(scans.into_iter().map(|(_, scan)| scan).collect())
 }
 
-fn scan(document: &Document, finder: &Finder, stop: &Stop) -> Result<Scan> {
+fn scan(document: &Document, path: &str, finder: &Finder, stop: &Stop) -> Result<Scan> {
     let style = Style::of(document);
     let mut cutter = Cutter::new(style);
     let (mut in_text, mut in_names, mut definitions) = (Vec::new(), Vec::new(), Vec::new());
@@ -59,7 +60,7 @@ fn scan(document: &Document, finder: &Finder, stop: &Stop) -> Result<Scan> {
     };
     let mut role = None;
     document.text.for_each_piece(|block| {
-        role.get_or_insert_with(|| Role::of(document.title(), style, block));
+        role.get_or_insert_with(|| Role::of(path, style, block));
         let first = cutter.layout.passages.len();
         let names = cutter.take(block);
         let layout = &cutter.layout;

@@ -40,7 +40,7 @@ fn words_are_found_in_any_form() {
         ("tries", "try again"),
         ("uploading", "failedUploads"),
         ("configuration", "load_config()"),
-        ("größe", "Die GRÖSSE"),
+        ("änderung", "Die ÄNDERUNG"),
         ("Kündigungsfristen", "Die Kündigungsfrist beträgt"),
         ("ошибки", "Ошибка записи"),
         ("上传失败后如何重试？", "如果上传失败，系统会重试三次。"),

@@ -64,7 +64,7 @@ fn folder_of(path: &str) -> &str {
     &path[..path.rfind('/').map_or(0, |at| at + 1)]
 }
 
-fn shared_folder<'a>(paths: &[&'a str]) -> &'a str {
+pub fn shared_folder<'a>(paths: &[&'a str]) -> &'a str {
     let mut shared = folder_of(paths.first().unwrap_or(&""));
     for path in paths {
         while !path.starts_with(shared) {

@@ -58,6 +58,11 @@ pub fn joined(identifier: &str) -> String {
     identifier.chars().filter(|character| class(*character) != Class::Other).flat_map(char::to_lowercase).collect()
 }
 
+/// `list` is words with spaces between them.
+pub fn is_in(list: &str, word: &str) -> bool {
+    list.split_ascii_whitespace().any(|listed| listed.eq_ignore_ascii_case(word))
+}
+
 #[cfg(test)]
 mod tests {
     #[test]
