@@ -40,28 +40,38 @@ _qq_insert_wildcard() {
   READLINE_POINT=$((READLINE_POINT + ${#typed}))
 }
 
+# Binds the key $1 to the command $2, unless the user or another tool has given it a use.
+_qq_bind() {
+  if [[ $_qq_bound != *$'\n'"\"$1\""* || $_qq_bound =~ $'\n'"\"$1\": "(self-insert|abort)$'\n' ]]; then
+    # The last argument keeps $_ as it was.
+    bind -m "$_qq_keymap" -x "\"$1\": $2 \"\$_\""
+  fi
+}
+
 # Before bash 5, READLINE_POINT counts bytes, which would misplace text after a wide character.
-# shellcheck disable=SC2016
 if [[ $- == *i* && ${BASH_VERSINFO[0]} -ge 5 ]]; then
-  # The last argument keeps $_ as it was.
   for _qq_keymap in emacs vi-insert; do
-    bind -m "$_qq_keymap" -x '"\C-g": _qq_to_command "$_"'
-    bind -m "$_qq_keymap" -x '"?": _qq_insert_wildcard "?" "$_"'
-    bind -m "$_qq_keymap" -x '"*": _qq_insert_wildcard "*" "$_"'
+    _qq_bound=$'\n'$(bind -m "$_qq_keymap" -psX)$'\n'
+    _qq_bind '\C-g' _qq_to_command
+    # VS Code and zellij keep Ctrl-G for themselves.
+    _qq_bind '\C-xq' _qq_to_command
+    _qq_bind '?' '_qq_insert_wildcard "?"'
+    _qq_bind '*' '_qq_insert_wildcard "*"'
   done
-  unset _qq_keymap
+  unset _qq_keymap _qq_bound
 fi
 
-# The rest serves --why and -x. src/shell/journal.rs describes what qq is given.
+# The rest serves --why and -x. src/shell/command_log.rs describes what qq is given.
 #
 # Reading a line back from the history takes a subshell, so only its number is noted until --why needs
 # its text. That won't do once _qq_numbers_shift is set, because entries are erased or read in again.
 # Each array has one element for each line that was run, and _qq_count is the last index.
 #   _qq_starts   as the line starts: $?, the history's size, and the last simple command of the line before
 #   _qq_words    as the line starts: $_, and the statuses of a pipeline
+#   _qq_pipes    as the line starts: $PIPESTATUS
 #   _qq_folders  as the line starts: $PWD
-#   _qq_prompts  STATUS:SIZE for each prompt after the line
-#   _qq_kinds    "asked STATUS" or "approved", unless it was simply typed
+#   _qq_prompts  STATUS:SIZE for each prompt after the line, where STATUS is $? and $PIPESTATUS with commas
+#   _qq_kinds    "asked STATUS" or "approved STATUS", unless it was simply typed
 #   _qq_texts    its text, where a number won't do
 #   _qq_tops     the history's newest entry at the prompt after it, where a number won't do
 
@@ -75,14 +85,36 @@ _qq_newest_entry() {
   printf %s "${entry#*[0-9][* ] }"
 }
 
+# Other tools move what PROMPT_COMMAND held into variables of their own.
+_qq_list_prompt_commands() {
+  _qq_prompt_commands="${PROMPT_COMMAND[*]-} ${precmd_functions[*]-}"
+  _qq_prompt_commands+=" ${STARSHIP_PROMPT_COMMAND-} ${__vsc_original_prompt_command-}"
+}
+
+# The hook starts in PROMPT_COMMAND's first element. VS Code adopts that one, and takes any other for a command.
+# If nobody has adopted it by the first prompt, it moves to an element of its own, where it gets the true $?.
+_qq_settle() {
+  _qq_is_prompting=1
+  _qq_list_prompt_commands
+  [[ ${PROMPT_COMMAND[0]-} == *_qq_at_prompt* ]] || return 0
+  # shellcheck disable=SC2016
+  local keep_status='_qq_return "$?"'
+  PROMPT_COMMAND[0]=${PROMPT_COMMAND[0]//_qq_at_prompt/$keep_status}
+  # That would change $PIPESTATUS for what follows. It stays if alone, as kitty replaces an array that starts empty.
+  PROMPT_COMMAND[0]=${PROMPT_COMMAND[0]#"$keep_status;"}
+  PROMPT_COMMAND+=(_qq_at_prompt)
+}
+
 _qq_at_prompt() {
-  local status=$? size=${HISTCMD-0} previous=${_qq_prompts[_qq_count]-} start=${_qq_starts[_qq_count]-}
+  local status=$? pipeline=${PIPESTATUS[*]} size=${HISTCMD-0}
+  local previous=${_qq_prompts[_qq_count]-} start=${_qq_starts[_qq_count]-}
+  _qq_settle
   previous=${previous##* }
   start=${start#* }
   if [[ -z $previous && -n $start && ${start%% *} != "$size" && -z $_qq_numbers_shift ]]; then
     _qq_numbers_shift=$_qq_count
   fi
-  if [[ ${HISTCONTROL-} == *erasedups* || ${PROMPT_COMMAND[*]-}${STARSHIP_PROMPT_COMMAND-} == *'history -'[cr]* ]]; then
+  if [[ ${HISTCONTROL-} == *erasedups* || $_qq_prompt_commands == *'history -'[cr]* ]]; then
     : "${_qq_numbers_shift:=$_qq_count}"
   fi
   # A line with a syntax error enters the history without starting.
@@ -91,10 +123,10 @@ _qq_at_prompt() {
     _qq_folders[_qq_count]=${PWD-}
     [[ -z $_qq_numbers_shift ]] || _qq_texts[_qq_count]=$(_qq_newest_entry)
   fi
-  _qq_prompts[_qq_count]+=" $status:$size"
+  _qq_prompts[_qq_count]+=" $status,${pipeline//[^0-9]/,}:$size"
   [[ -z $_qq_numbers_shift ]] || _qq_tops[_qq_count]=$(_qq_newest_entry)
   local old=$((_qq_count - 22))
-  ((old < 1)) || unset _qq_{starts,words,folders,prompts,kinds,texts,tops}"[$old]"
+  ((old < 1)) || unset _qq_{starts,words,pipes,folders,prompts,kinds,texts,tops}"[$old]"
   return "$status"
 }
 
@@ -137,10 +169,11 @@ _qq_facts() {
   local kind=${_qq_kinds[$1]-typed} next=${_qq_starts[$1 + 1]-0} before after
   IFS=' ' read -ra before <<<"${_qq_prompts[$1 - 1]-}"
   IFS=' ' read -ra after <<<"${_qq_prompts[$1]-}"
-  # No prompt follows a line that was pasted together with the next one.
-  local status=${after[0]-$next}
-  status=${status%%[ :]*}
-  [[ $kind == asked* ]] || kind+=" $status"
+  local status="${next%% *} ${_qq_pipes[$1 + 1]-}"
+  # Ctrl-C at a prompt has changed it since.
+  [[ $status != 130\ * || -z ${after[0]-} ]] || status=${after[0]%:*}
+  status=${status//[^0-9]/,}
+  [[ $kind == *\ * ]] || kind+=" $status"
   _qq_entry="$kind $((${#before[@]} > 1 ? ${#before[@]} - 1 : 0))"
 }
 
@@ -150,7 +183,7 @@ _qq_with_lines() {
   local -x QQ_HOOK_LINES=0 QQ_HOOK_PROMPT=$_qq_prompt QQ_HOOK_COLUMNS=${COLUMNS-80}
   for ((_qq_line = _qq_count > 20 ? _qq_count - 19 : 1; _qq_line <= _qq_count; _qq_line++)); do
     _qq_text=$(_qq_entry_at "$_qq_line" || :)
-    if [[ ${_qq_kinds[_qq_line]-} == approved ]] || _qq_was_added "$_qq_line"; then
+    if [[ ${_qq_kinds[_qq_line]-} == approved* ]] || _qq_was_added "$_qq_line"; then
       _qq_adder=$_qq_line
     elif ! _qq_is_repeat "$_qq_line" "$_qq_text" "$_qq_adder"; then
       _qq_text=
@@ -164,10 +197,10 @@ _qq_with_lines() {
 }
 
 _qq_note_question() {
-  _qq_kinds[_qq_count]="asked $1"
+  _qq_kinds[_qq_count]="asked ${1//[^0-9]/,}"
   # The prompt that matters is the one that followed the command.
   [[ ${_qq_kinds[_qq_count - 1]-} != asked* ]] || return 0
-  _qq_return "$1" && :
+  _qq_return "${1%% *}" && :
   _qq_prompt=${PS1@P}
 }
 
@@ -181,8 +214,15 @@ _qq_note_approved() {
   _qq_texts[_qq_count]=$1
 }
 
+# Runs inside the `eval` of an approved command, since that hides the statuses of a pipeline.
+_qq_note_outcome() {
+  local last="$? ${PIPESTATUS[*]}"
+  _qq_kinds[_qq_count]="approved ${last//[^0-9]/,}"
+  return "${last%% *}"
+}
+
 _qq_call() {
-  local _qq_status=$? _qq_word _qq_run=(command qq) _qq_offers='' _qq_approved
+  local _qq_status="$? ${PIPESTATUS[*]}" _qq_word _qq_run=(command qq) _qq_offers='' _qq_approved
   for _qq_word; do
     case $_qq_word in
       --why) _qq_run=(_qq_with_lines) && _qq_note_question "$_qq_status" ;;
@@ -201,7 +241,7 @@ _qq_call() {
   [[ -n $_qq_approved ]] || return 0
   _qq_note_approved "$_qq_approved"
   set --
-  eval -- "$_qq_approved" </dev/tty
+  eval -- "$_qq_approved"$'\n\n_qq_note_outcome' </dev/tty
 }
 
 # PS0 is expanded as a line starts. This looks up a key that doesn't exist, for the assignments in the key.
@@ -210,6 +250,9 @@ _qq_watch_lines() {
   local key='$((++_qq_count))'
   key+='${_qq_starts[_qq_count]:=$? ${HISTCMD-0} $BASH_COMMAND}'
   key+='${_qq_words[_qq_count]:=$_ ${PIPESTATUS[1]+${PIPESTATUS[*]}}}'
+  key+='${_qq_pipes[_qq_count]:=${PIPESTATUS[*]}}'
+  # A later line of .bashrc has assigned to PROMPT_COMMAND. The hook comes back, in an element that is surely free.
+  key+='${_qq_is_prompting:-${VSCODE_SHELL_INTEGRATION:-${PROMPT_COMMAND[99]:=_qq_at_prompt}}}'
   key+='${_qq_folders[_qq_count]:=${PWD-}}'
   key+='${_qq_numbers_shift:+${_qq_texts[_qq_count]:=$(_qq_newest_entry)}}'
   # A child shell may inherit PS0, but no array.
@@ -219,23 +262,25 @@ _qq_watch_lines() {
 if [[ $- == *i* ]] && ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)) && shopt -q promptvars; then
   function qq { _qq_call "$@"; }
   if [[ -z ${_qq_count-} ]]; then
-    declare -g _qq_count=0 _qq_numbers_shift='' _qq_prompt=''
-    declare -ga _qq_starts=('') _qq_words=() _qq_folders=() _qq_prompts=() _qq_kinds=() _qq_texts=() _qq_tops=()
+    declare -g _qq_count=0 _qq_numbers_shift='' _qq_prompt='' _qq_is_prompting=''
+    declare -ga _qq_starts=('') _qq_words=() _qq_pipes=() _qq_folders=() _qq_prompts=()
+    declare -ga _qq_kinds=() _qq_texts=() _qq_tops=()
     declare -gA _qq_nothing=()
     # Only with a trap on ERR does a ( subshell ) show in BASH_COMMAND.
     [[ -n $(trap -p ERR) ]] || trap '' ERR
   fi
   _qq_watch_lines
-  if [[ "${PROMPT_COMMAND[*]-} ${precmd_functions[*]-} ${STARSHIP_PROMPT_COMMAND-}" == *_qq_at_prompt* ]]; then
+  _qq_list_prompt_commands
+  if [[ $_qq_prompt_commands == *_qq_at_prompt* ]]; then
     :
   elif [[ ${PROMPT_COMMAND[*]-} == *__bp_interactive_mode ]]; then
     # bash-preexec is running, and needs to stay last.
     precmd_functions+=(_qq_at_prompt)
+  elif [[ ${PROMPT_COMMAND[0]-} == __vsc_prompt_cmd* ]]; then
+    # VS Code's script came first.
+    __vsc_original_prompt_command="_qq_at_prompt;${__vsc_original_prompt_command-}"
+    PROMPT_COMMAND[0]=__vsc_prompt_cmd_original
   else
-    # As an element of its own it gets the true $?, and outlives an assignment to PROMPT_COMMAND.
-    # kitty replaces the whole array if its first element is empty.
-    # shellcheck disable=SC2016
-    PROMPT_COMMAND[0]=${PROMPT_COMMAND[0]:-'_qq_return "$?"'}
-    PROMPT_COMMAND+=(_qq_at_prompt)
+    PROMPT_COMMAND[0]=_qq_at_prompt${PROMPT_COMMAND[0]:+;${PROMPT_COMMAND[0]}}
   fi
 fi

@@ -30,32 +30,41 @@ function _qq_warm
     return 1
 end
 
-if status is-interactive
-    abbr --add qq --position command --function _qq_warm
-    for mode in default insert
-        bind -M $mode \cg _qq_to_command
-    end
-    set -l typing_mode default
-    contains -- "$fish_key_bindings" fish_vi_key_bindings fish_hybrid_key_bindings; and set typing_mode insert
-    bind -M $typing_mode '?' '_qq_insert_wildcard "?"'
-    bind -M $typing_mode '*' '_qq_insert_wildcard "*"'
+# Binds a key in a mode, unless the user or another tool has given it a use.
+function _qq_bind -a mode key action
+    bind --user -M $mode -- $key &>/dev/null; or bind -M $mode -- $key $action
 end
 
-# The rest serves --why and -x. src/shell/journal.rs describes what qq is given.
+if status is-interactive
+    abbr --add qq --position command --function _qq_warm
+    set -l typing_mode default
+    contains -- "$fish_key_bindings" fish_vi_key_bindings fish_hybrid_key_bindings; and set typing_mode insert
+    _qq_bind default \cg _qq_to_command
+    _qq_bind insert \cg _qq_to_command
+    # VS Code and zellij keep Ctrl-G for themselves, and fish copies the line with Ctrl-X.
+    _qq_bind $typing_mode \eq _qq_to_command
+    _qq_bind $typing_mode '?' '_qq_insert_wildcard "?"'
+    _qq_bind $typing_mode '*' '_qq_insert_wildcard "*"'
+end
+
+# The rest serves --why and -x. src/shell/command_log.rs describes what qq is given.
 
 function _qq_started --on-event fish_preexec
     set -g _qq_line (string sub -l 16000 -- $argv[1] | string collect)
     set -g _qq_folder $PWD
+    _qq_wrap
     # fish can't run a function in the background, or two at once in a pipeline. So the wrapper steps
     # aside for a line that plainly has no use for it.
     if string match -qr '\bqq\s' -- $argv[1]; and not string match -qr -- '--why|--command|\s-\w*x' $argv[1]
         functions -e qq
+        functions -q _qq_alias; and functions -c _qq_alias qq
     end
 end
 
 function _qq_ended --on-event fish_postexec
-    _qq_close_line $status
-    functions -q qq; or _qq_wrap
+    set -l last $status $pipestatus
+    _qq_close_line (string join , $last)
+    _qq_wrap
 end
 
 function _qq_refused --on-event fish_posterror
@@ -68,10 +77,10 @@ function _qq_at_prompt --on-event fish_prompt
     set -g _qq_blanks (math $_qq_blanks + 1)
 end
 
-# Adds the running line, with its status, to the last lines.
+# Adds the running line, with its statuses, to the last lines.
 function _qq_close_line -a last
+    string match -qr '(?m)^\s*[^\s#]' -- "$_qq_line"; or return 0
     set -q _qq_kind[2]; or set -a _qq_kind $last
-    string match -qr '^\s*[^\s#]' -- "$_qq_line"; or return 0
     set -ga _qq_lines "$_qq_kind $(math max 0, $_qq_blanks) $_qq_line"
     set -ga _qq_folders "$_qq_folder"
     set -q _qq_lines[20]; and set -e _qq_lines[1]
@@ -86,7 +95,7 @@ function _qq_return
 end
 
 function _qq_note_question -a last
-    set -g _qq_kind asked $last
+    set -g _qq_kind asked (string join , $argv)
     # The prompt that matters is the one that followed the command.
     string match -q 'asked *' -- "$_qq_lines[-1]"; and return
     set -l mode (functions -q fish_mode_prompt; and fish_mode_prompt </dev/null)
@@ -109,8 +118,16 @@ function _qq_add_to_history -a text
     builtin history merge
 end
 
+function _qq_program
+    if functions -q _qq_alias
+        _qq_alias $argv
+    else
+        command qq $argv
+    end
+end
+
 function _qq_call
-    set -l _qq_status $status
+    set -l _qq_status $status $pipestatus
     set -fx QQ_HOOK_SHELL (status fish-path)
     if contains -- --why $argv
         _qq_note_question $_qq_status
@@ -125,14 +142,27 @@ function _qq_call
         end
     end
     if not isatty stdout; or not string match -qr -- '^(--command$|-\w*x)' $argv
-        command qq $argv
+        _qq_program $argv
         return
     end
-    QQ_HOOK_FD=9 command qq $argv 9>| read -gz _qq_approved
+    QQ_HOOK_FD=9 _qq_program $argv 9>&1 >/dev/tty | read -gz _qq_approved
     return $pipestatus[1]
 end
 
+# Runs inside the `eval` of an approved command, since that hides the statuses of a pipeline.
+function _qq_note_outcome
+    set -l last $status $pipestatus
+    set -g _qq_kind approved (string join , $last)
+    return $last[1]
+end
+
+# In fish an alias is a function too. One that the user has made, before the hook or after it, goes inside this one.
 function _qq_wrap
+    if functions -q qq
+        functions qq | string match -q '*_qq_call*'; and return
+        functions -e _qq_alias
+        functions -c qq _qq_alias
+    end
     function qq
         _qq_call $argv; or return
         test -n "$_qq_approved"; or return 0
@@ -143,7 +173,7 @@ function _qq_wrap
         set -g _qq_folder $PWD
         set -g _qq_kind approved
         _qq_add_to_history $_qq_command
-        eval $_qq_command </dev/tty
+        eval $_qq_command\n\n_qq_note_outcome </dev/tty
     end
 end
 

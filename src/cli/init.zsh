@@ -31,7 +31,8 @@ _qq_register() {
 autoload -Uz add-zsh-hook
 add-zsh-hook precmd _qq_register
 
-alias qq='noglob qq'
+# The user's own alias stays.
+[[ ${aliases[qq]-} == noglob\ * ]] || alias qq="noglob ${aliases[qq]-qq}"
 
 _qq_to_command() {
   [[ -n $BUFFER ]] || return
@@ -53,15 +54,25 @@ _qq_warm() {
   fi
 }
 
+# Takes only the keys that neither the user nor another tool has given a use. VS Code and zellij keep Ctrl-G.
+_qq_bind() {
+  emulate -L zsh
+  local keymap key
+  for keymap key in emacs '^G' viins '^G' emacs '^Xq' viins '^Xq'; do
+    if [[ $(bindkey -M $keymap $key) == *\ (send-break|list-expand|undefined-key) ]]; then
+      bindkey -M $keymap $key _qq_to_command
+    fi
+  done
+}
+
 if [[ -o zle ]]; then
   zle -N _qq_to_command
-  bindkey -M emacs '^G' _qq_to_command
-  bindkey -M viins '^G' _qq_to_command
+  _qq_bind
   autoload -Uz add-zle-hook-widget
   add-zle-hook-widget line-pre-redraw _qq_warm
 fi
 
-# The rest serves --why and -x. src/shell/journal.rs describes what qq is given.
+# The rest serves --why and -x. src/shell/command_log.rs describes what qq is given.
 
 # Unlike preexec, this also sees a line with a syntax error.
 _qq_entered() {
@@ -75,18 +86,18 @@ _qq_started() {
   _qq_folder=$PWD
 }
 
-# Adds the running line, with the status $1, to the last lines.
+# Adds the running line, with the statuses $1, to the last lines.
 _qq_close_line() {
   emulate -L zsh
-  _qq_lines+=("${_qq_asked:-$_qq_kind $1} $_qq_blanks ${_qq_line[1,16000]}")
+  _qq_lines+=("${_qq_asked:-$_qq_kind ${_qq_outcome:-$1}} $_qq_blanks ${_qq_line[1,16000]}")
   _qq_folders+=("$_qq_folder")
   (( $#_qq_lines < 20 )) || shift _qq_lines _qq_folders
   [[ -n $_qq_asked || $_qq_line == *--why* ]] || _qq_prompt=
-  _qq_line= _qq_kind=typed _qq_asked= _qq_blanks=0
+  _qq_line= _qq_kind=typed _qq_asked= _qq_outcome= _qq_blanks=0
 }
 
 _qq_at_prompt() {
-  local last=$?
+  local last="$?,${(j:,:)pipestatus[@]}"
   if [[ -n $_qq_line ]]; then
     _qq_close_line $last
   else
@@ -103,7 +114,7 @@ _qq_note_question() {
   _qq_asked="asked $1"
   # The prompt that matters is the one that followed the command.
   [[ -z $_qq_prompt || $_qq_line == ?*[\;\|]*qq* ]] || return 0
-  _qq_return $1 && :
+  _qq_return ${1%%,*} && :
   _qq_prompt=${(%%)PS1}
 }
 
@@ -120,8 +131,14 @@ _qq_with_lines() {
   command qq "$@"
 }
 
+# Runs inside the `eval` of an approved command, since that hides the statuses of a pipeline.
+_qq_note_outcome() {
+  _qq_outcome="$?,${(j:,:)pipestatus[@]}"
+  return ${_qq_outcome%%,*}
+}
+
 _qq_call() {
-  local _qq_status=$? _qq_word= _qq_offers= _qq_approved=
+  local _qq_status="$?,${(j:,:)pipestatus[@]}" _qq_word= _qq_offers= _qq_approved=
   local -a _qq_run=(command qq)
   for _qq_word; do
     case $_qq_word in
@@ -139,13 +156,13 @@ _qq_call() {
   _qq_line=$_qq_approved _qq_folder=$PWD _qq_kind=approved
   print -rs -- "$_qq_approved"
   set --
-  eval "$_qq_approved" </dev/tty
+  eval "$_qq_approved"$'\n\n_qq_note_outcome' </dev/tty
 }
 
 if [[ -o interactive ]]; then
   function qq { _qq_call "$@" }
   if [[ -z ${_qq_kind-} ]]; then
-    typeset -g _qq_line= _qq_folder= _qq_kind=typed _qq_asked= _qq_blanks=0 _qq_prompt= _qq_shell=zsh
+    typeset -g _qq_line= _qq_folder= _qq_kind=typed _qq_asked= _qq_outcome= _qq_blanks=0 _qq_prompt= _qq_shell=zsh
     typeset -ga _qq_lines=() _qq_folders=()
     [[ ${SHELL-} != */zsh ]] || _qq_shell=$SHELL
   fi

@@ -121,7 +121,7 @@ fn paths_after_a_quoted_question_are_attached() {
     for word in ["TCP/IP", ".*", "https://example.com/a.rs", "node.js"] {
         assert_eq!(question(&["what is", word]), format!("what is {word}"));
     }
-    for words in [&["-f", "docs", "src", "is", "it", "ok"][..], &["--if", "is", "src/", "safe"]] {
+    for words in [&["-f", "docs", "src/", "is", "it", "ok"][..], &["--if", "is", "src/", "safe"]] {
         assert!(refusal(words).message.contains("src"), "{words:?}");
     }
     assert_eq!(question(&["--if", "are", "the", "tests", "green"]), "are the tests green");
@@ -210,7 +210,7 @@ fn an_option_that_would_be_ignored_is_refused() {
         ("--each --since 7d q", "--since"),
         ("-c --here q", "--here"),
         ("--schema a -q q", "--quiet"),
-        ("--code --then ls q", "--then"),
+        ("--code --then=ls q", "--then"),
         ("-c -0 q", "--null"),
         ("--each --field a q", "--field"),
         ("--history --no-header", "--no-header"),

@@ -86,7 +86,9 @@ fn refuse_unquoted_command(tokens: &[Token]) -> Result<()> {
         };
         let was_quoted = command.to_string_lossy().contains(|c: char| c.is_whitespace() || ";|&<>".contains(c));
         let is_before_question = matches!(next.role, Role::Word) && is_whole_question(&next.typed[0]);
-        if takes_a_command(option) && !was_quoted && !is_before_question {
+        // `--then` needs one of these, so it is qq's.
+        let is_before_gate = next.is("open_on_yes") || next.is("open_on_no");
+        if takes_a_command(option) && !was_quoted && !is_before_question && !is_before_gate {
             let (name, next) = (name.display(), next.typed[0].display());
             let whole = quoted(&typed(&tokens[index..])[1..]);
             let error =

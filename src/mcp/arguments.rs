@@ -8,10 +8,14 @@ use std::path::PathBuf;
 
 const MAX_PATH: usize = 4096;
 
-/// Some models fill in every argument, and leave those empty that they don't need. Such a one counts as absent.
-pub fn read<T: DeserializeOwned>(mut arguments: JsonObject) -> Result<T> {
-    arguments.retain(|name, value| !is_empty(if name == "path_feedback" { feedback_path(value) } else { value }));
+pub fn read<T: DeserializeOwned>(arguments: JsonObject) -> Result<T> {
     serde_json::from_value(arguments.into()).context(Kind::Usage, "bad arguments")
+}
+
+/// For optional arguments. Some models fill in every one, and leave those empty that they don't need.
+pub fn without_empty(mut arguments: JsonObject) -> JsonObject {
+    arguments.retain(|name, value| !is_empty(if name == "path_feedback" { feedback_path(value) } else { value }));
+    arguments
 }
 
 fn is_empty(value: &Value) -> bool {
@@ -27,8 +31,9 @@ fn feedback_path(feedback: &Value) -> &Value {
 }
 
 pub fn checked_path(path: String) -> Result<PathBuf> {
-    if path.len() > MAX_PATH {
-        return Err(Error::usage(format!("bad arguments: the path is longer than {MAX_PATH} bytes")));
+    match path.len() {
+        0 => Err(Error::usage("bad arguments: the path is empty")),
+        1..=MAX_PATH => Ok(path.into()),
+        _ => Err(Error::usage(format!("bad arguments: the path is longer than {MAX_PATH} bytes"))),
     }
-    Ok(path.into())
 }

@@ -27,6 +27,9 @@ pub struct Arguments {
 }
 
 pub fn run(call: &ToolCall, arguments: Arguments) -> Result<ToolReport> {
+    if arguments.question.trim().is_empty() {
+        return Err(Error::usage("bad arguments: the question is empty"));
+    }
     let question = Some(arguments.question);
     let path = checked_path(arguments.file_path)?;
     let input = Input { chosen: Some(choose(call, &path)?), ..Input::default() };

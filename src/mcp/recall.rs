@@ -4,7 +4,7 @@ use super::call::ToolCall;
 use super::report::{MAX_ANSWER, MAX_LINE, ToolReport, shortened};
 use crate::engine::advise_on_recall;
 use crate::engine::envelope::Envelope;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::history::{Exchange, Filter, History, Mode, Terms};
 use crate::text::flatten;
 use crate::workspace::{Place, Reach};
@@ -31,6 +31,9 @@ struct Hits {
 
 pub fn run(call: &ToolCall, arguments: Arguments) -> Result<ToolReport> {
     let terms = Terms::new(&arguments.query);
+    if terms.is_empty() {
+        return Err(Error::usage("bad arguments: the query is empty"));
+    }
     let mut report = call.report_here(Envelope::default());
     let Hits { exchanges, has_more } = match History::open_existing(&call.env)? {
         Some(history) => search(&history, &terms, &report.envelope.exchange.place, call.reach()?)?,

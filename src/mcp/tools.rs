@@ -1,6 +1,6 @@
 //! The tools as an agent sees them: names, descriptions and arguments.
 
-use super::arguments::read;
+use super::arguments::{read, without_empty};
 use super::call::ToolCall;
 use super::report::ToolReport;
 use super::{ask, filter, recall};
@@ -34,7 +34,7 @@ impl Name {
 
     pub fn run(self, call: &ToolCall, arguments: JsonObject) -> ToolReport {
         let report = match self {
-            Self::Ask => read(arguments).and_then(|arguments| ask::run(call, arguments)),
+            Self::Ask => read(without_empty(arguments)).and_then(|arguments| ask::run(call, arguments)),
             Self::Filter => read(arguments).and_then(|arguments| filter::run(call, arguments)),
             Self::Recall => read(arguments).and_then(|arguments| recall::run(call, arguments)),
         };

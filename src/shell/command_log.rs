@@ -132,7 +132,9 @@ pub fn last_command(env: &Environment) -> Result<LastCommand> {
         return Err(cannot_tell(&format!("it has {MAX_CHARACTERS} characters or more")));
     }
     let folder = variable(env, &format!("FOLDER_{}", log.subject + 1)).map(PathBuf::from);
-    Ok(LastCommand { text: text.into(), status: line.status, pipeline: line.pipeline.clone(), folder })
+    // A shell may still hold the statuses of an earlier line's pipeline.
+    let pipeline = if text.contains('|') { line.pipeline.clone() } else { Vec::new() };
+    Ok(LastCommand { text: text.into(), status: line.status, pipeline, folder })
 }
 
 fn cannot_tell(why: &str) -> Error {

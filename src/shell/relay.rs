@@ -79,14 +79,18 @@ pub fn relay(mut reports: PipeReader, target: Target) -> Option<i32> {
     while reports.read_exact(&mut report).is_ok() {
         let signal = c_int::from(report[0]);
         let is_from_keyboard = report[1] == 1 && matches!(signal, libc::SIGINT | libc::SIGQUIT);
+        let receivers = match target {
+            Target::Group(leader) => vec![-leader],
+            Target::Family(parent) => family_of(parent),
+        };
+        // The terminal has sent it to the whole group, and many programs take a second one as "force".
+        if !(is_from_keyboard && matches!(target, Target::Family(_))) {
+            receivers.iter().for_each(|receiver| send(*receiver, signal));
+        }
         if STOPPING.contains(&signal) {
             stopped_by = Some(signal);
-        }
-        match target {
-            Target::Group(leader) => send(-leader, signal),
-            // The terminal has sent it to the whole group, and many programs take a second one as "force".
-            Target::Family(_) if is_from_keyboard => {}
-            Target::Family(parent) => family_of(parent).into_iter().for_each(|process| send(process, signal)),
+            // A stopped process acts on no signal until it runs again.
+            receivers.iter().for_each(|receiver| send(*receiver, libc::SIGCONT));
         }
     }
     stopped_by

@@ -22,7 +22,6 @@ enum Emulator {
     OldScreen,
     Zellij,
     Kitty,
-    WezTerm,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -46,10 +45,8 @@ impl Emulator {
             found.push(Self::installed_screen());
         }
         // The window around a multiplexer shows its other panes too.
-        if found.is_empty() {
-            found.extend(
-                [(Self::Kitty, "KITTY_WINDOW_ID"), (Self::WezTerm, "WEZTERM_PANE")].into_iter().filter_map(named),
-            );
+        if found.is_empty() && env.get("KITTY_WINDOW_ID").is_some() {
+            found.push(Self::Kitty);
         }
         found
     }
@@ -92,7 +89,7 @@ impl Emulator {
         let bytes = std::fs::read(file).ok()?;
         Some(match self {
             Self::OldScreen => join_full_rows(&from_low_bytes(bytes), columns),
-            Self::Screen | Self::WezTerm => join_full_rows(&String::from_utf8_lossy(&bytes), columns),
+            Self::Screen => join_full_rows(&String::from_utf8_lossy(&bytes), columns),
             _ => String::from_utf8_lossy(&bytes).into_owned(),
         })
     }
@@ -115,7 +112,7 @@ impl Emulator {
                 command.push(path);
                 return call(&of_this_pane, file).or_else(|| call(&command, file));
             }
-            Self::Kitty | Self::WezTerm => {}
+            Self::Kitty => {}
         }
         call(&command, file)
     }
@@ -126,7 +123,6 @@ impl Emulator {
             Self::Screen | Self::OldScreen => ("screen -X hardcopy", "-h"),
             Self::Zellij => ("zellij action dump-screen", "--full"),
             Self::Kitty => ("kitty @ get-text --self", "--extent=all"),
-            Self::WezTerm => ("wezterm cli --no-auto-start get-text", "--start-line=-1000000"),
         };
         let mut words: Vec<&str> = for_visible_rows.split(' ').collect();
         if extent == Extent::All {

@@ -1,7 +1,7 @@
 //! `qq --mcp` and the skill file, through clients that are not ours.
 
 mod claude_code;
-mod client;
+pub mod client;
 mod confinement;
 mod protocol;
 mod tools;

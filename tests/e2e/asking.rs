@@ -111,3 +111,42 @@ fn the_envelope_leaves_out_empty_fields_and_carries_failures() {
     let misused = qq.qq(&["--json", "--nope"]).run().exits(11).json();
     assert!(misused["error_kind"] == "usage" && misused["duration_ms"].as_u64() >= Some(1));
 }
+
+#[test]
+fn a_programs_options_stay_in_the_question() {
+    let qq = sandbox();
+    for question in ["curl -s https://example.test", "grep -c"] {
+        qq.qq(&question.split(' ').collect::<Vec<_>>()).run().prints(&format!("re: {question}\n"));
+        assert!(qq.api.last().system().contains("You are qq") && qq.api.last().text().matches(question).count() == 1);
+    }
+}
+
+#[test]
+fn an_encoding_is_used_and_a_follow_up_keeps_it() {
+    let qq = sandbox();
+    qq.write("work/menu.txt", b"caf\xe9\n");
+    for arguments in [&["--encoding", "windows-1252", "what is it?", "menu.txt"][..], &["-c", "and?"]] {
+        qq.qq(arguments).run().exits(0).is_quiet();
+        assert!(qq.api.last().mentions("café"));
+    }
+}
+
+#[test]
+fn with_nothing_on_stdin_the_one_path_holds_the_records() {
+    let qq = sandbox();
+    qq.write("work/titles.txt", "one\ntwo\n");
+    qq.write("work/guide.txt", "the guide\n");
+    qq.qq(&["--each", "-f", "guide.txt", "in capitals", "titles.txt"]).run().prints("ONE\nTWO\n");
+    assert!(qq.api.last().mentions("the guide"));
+    qq.qq(&["--each", "in capitals", "titles.txt"]).stdin("piped\n").run().prints("PIPED\n");
+}
+
+#[test]
+fn a_sum_on_the_command_line_lifts_the_default_size_limit() {
+    let qq = sandbox();
+    qq.write("work/many.txt", (0..50_000).map(|number| format!("{number:099}\n")).collect::<String>());
+    let run = |options: &[&str]| qq.qq(&[&["--each", "what is it?", "many.txt"], options].concat());
+    run(&[]).env("QQ_MAX_COST", "0.01").run().fails(11, "--max-total");
+    run(&["--max-cost", "0.01", "--max-total", "4MiB"]).run().fails(11, "--max-total");
+    run(&["--max-cost", "0.01"]).run().fails(10, "--max-cost");
+}

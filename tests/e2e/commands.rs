@@ -76,3 +76,11 @@ fn code_prints_the_first_block_or_fails() {
     qq.qq(&["--code", "q"]).run().prints("if x:\n    y\n");
     qq.qq(&["--code", "q"]).run().fails(10, "no code block");
 }
+
+#[test]
+fn a_yes_runs_the_command_too() {
+    let qq = sandbox();
+    let mut terminal = offered(&qq, "qq -x q", "touch ran");
+    terminal.press("y\n");
+    assert!(terminal.finish() == 0 && qq.path("work/ran").exists());
+}

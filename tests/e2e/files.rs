@@ -188,3 +188,31 @@ fn in_an_hour_of_work_most_short_names_succeed_and_none_gets_the_wrong_file() {
     println!("{answered} of {asked} succeeded without a full path");
     assert!(answered * 100 >= asked * 80, "{answered} of {asked}");
 }
+
+#[test]
+fn a_file_is_attached_wherever_it_was_plainly_meant() {
+    let qq = crate::sandbox();
+    qq.write("work/app.log", "the log\n");
+    for script in ["qq explain app.log", "qq app.log 'what is wrong?'", "qq -r summarize app.log"] {
+        qq.bash(script).run().exits(0).says_only("attaching app.log");
+        assert!(qq.api.last().contents() == ["the log\n"] && !qq.api.last().question().contains("app.log"));
+    }
+    qq.bash("qq -r summarize <(echo fed)").run().prints("re: [recipe: summarize]\n");
+    assert_eq!(qq.api.last().contents(), ["fed\n"]);
+}
+
+#[test]
+fn a_folders_gitignore_holds_without_a_repository_but_global_rules_do_not() {
+    let qq = crate::sandbox();
+    for (path, text) in [
+        ("home/.gitignore", "*\n"),
+        ("home/.config/git/ignore", "*.log\n"),
+        ("home/app/.gitignore", "keys.txt\n"),
+        ("home/app/keys.txt", "private\n"),
+        ("home/app/app.log", "the log\n"),
+    ] {
+        qq.write(path, text);
+    }
+    qq.qq(&["-C", "~/app", "-f", ".", "q"]).run().exits(0).says_only("keys.txt");
+    assert!(qq.api.last().mentions("the log") && !qq.api.last().mentions("private"));
+}

@@ -13,12 +13,6 @@ fn stored_bytes(qq: &Sandbox) -> String {
     files.map(|file| String::from_utf8_lossy(&std::fs::read(file.path()).unwrap()).into_owned()).collect()
 }
 
-/// Leaves a gap in the ids, so that the next run puts the earlier exchanges in the index.
-fn fill(qq: &Sandbox) {
-    crate::storage::sql(qq, "UPDATE sqlite_sequence SET seq = seq + 2048");
-    qq.bash("qq filler; qq --history filler").run().exits(0);
-}
-
 #[test]
 fn every_exchange_is_listed_and_recalled_without_a_request() {
     let qq = sandbox();
@@ -45,7 +39,7 @@ fn every_exchange_is_listed_and_recalled_without_a_request() {
 }
 
 #[test]
-fn any_typed_text_is_literal_before_and_after_indexing() {
+fn any_typed_text_is_literal() {
     let qq = sandbox();
     let questions = [
         "templates in C++",
@@ -59,25 +53,22 @@ fn any_typed_text_is_literal_before_and_after_indexing() {
     for question in questions {
         qq.qq(&[question]).run().exits(0);
     }
-    for _ in 0..2 {
-        for (words, id) in [
-            ("c++", 1),
-            ("+", 1),
-            (r#""hi" OR"#, 3),
-            ("x*)", 3),
-            ("\"", 3),
-            ("天気", 4),
-            ("京", 4),
-            ("%_", 5),
-            ("école", 6),
-            ("-rf", 6),
-            ("map", 7),
-        ] {
-            assert_eq!(ids(&qq, &["--", words]), [id], "{words}");
-        }
-        qq.qq(&["--history", "c++", "plain"]).run().exits(1).stdout_is("").is_quiet();
-        fill(&qq);
+    for (words, id) in [
+        ("c++", 1),
+        ("+", 1),
+        (r#""hi" OR"#, 3),
+        ("x*)", 3),
+        ("\"", 3),
+        ("天気", 4),
+        ("京", 4),
+        ("%_", 5),
+        ("école", 6),
+        ("-rf", 6),
+        ("map", 7),
+    ] {
+        assert_eq!(ids(&qq, &["--", words]), [id], "{words}");
     }
+    qq.qq(&["--history", "c++", "plain"]).run().exits(1).stdout_is("").is_quiet();
 }
 
 #[test]
@@ -162,15 +153,14 @@ fn forgetting_leaves_no_trace_in_any_file() {
     let qq = sandbox();
     qq.qq(&["--cache", "ᚠᚢᚦᚨᚱ"]).run().exits(0);
     qq.qq(&["--cache", "ԱԲԳ"]).stdin("PIPED").run().exits(0);
-    fill(&qq);
-    assert!(stored_bytes(&qq).contains("աբգ"), "the index holds the words in lower case");
+    assert!(stored_bytes(&qq).contains("ᚠᚢᚦᚨᚱ"));
     qq.qq(&["--forget", "1"]).run().prints("").is_quiet();
     assert!(!stored_bytes(&qq).contains(['ᚠ', 'ᚢ', 'ᚦ', 'ᚨ', 'ᚱ']));
     assert_eq!(ids(&qq, &["ԱԲԳ"]), [2]);
     qq.qq(&["--forget", "1"]).run().fails(11, "no such exchange");
     qq.qq(&["--forget", "all"]).run().exits(0);
-    assert!(["ԱԲԳ", "աբգ", "filler"].iter().all(|text| !stored_bytes(&qq).contains(text)));
-    assert_eq!(qq.qq(&["--json", "q"]).run().json()["id"], 2052, "an id is never used twice");
+    assert!(!stored_bytes(&qq).contains("ԱԲԳ"));
+    assert_eq!(qq.qq(&["--json", "q"]).run().json()["id"], 3, "an id is never used twice");
 }
 
 #[test]

@@ -141,3 +141,23 @@ fn the_recipe_for_ci_explains_a_failure_and_stays_red() {
     assert_eq!(summary(), "the reason\n");
     wait_until("no process is left", || qq.processes().is_empty());
 }
+
+#[test]
+fn a_signal_ends_a_command_that_is_stopped() {
+    let qq = sandbox();
+    let running = qq.qq(&["--run", "echo $$; kill -STOP $$"]).spawn();
+    wait_until("it has started", || running.stderr().ends_with('\n'));
+    let state = format!("ps -o state= -p {}", running.stderr().trim());
+    wait_until("it has stopped", || qq.bash(&state).run().stdout.starts_with('T'));
+    running.signal(libc::SIGTERM);
+    assert_eq!(running.finish().signal, Some(libc::SIGTERM));
+}
+
+#[test]
+fn an_unquoted_command_runs_whole_or_not_at_all() {
+    let qq = sandbox();
+    qq.write("work/Makefile", "all:\n\t@touch built\ntest:\n\t@touch tested\n");
+    qq.qq(&["--run", "make", "test"]).run().fails(11, "--run -- make test");
+    qq.qq(&["--run", "--", "make", "test"]).run().prints("");
+    assert!(qq.path("work/tested").exists() && !qq.path("work/built").exists() && qq.api.count() == 0);
+}

@@ -1,5 +1,7 @@
 //! `--init`, typed into the real shells.
 
+mod neighbours;
+
 use qq_kit::{Reply, Sandbox, Terminal, wait_until};
 
 fn start(shell: &str) -> (Sandbox, Terminal) {

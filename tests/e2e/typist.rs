@@ -19,6 +19,11 @@ pub struct Typist {
 impl Typist {
     /// `settings` come after the hook, which is loaded twice.
     pub fn start(shell: &str, inside: Inside, settings: &str) -> Self {
+        Self::between("", shell, inside, settings)
+    }
+
+    /// `earlier` comes before the hook.
+    pub fn between(earlier: &str, shell: &str, inside: Inside, settings: &str) -> Self {
         let mut qq = crate::sandbox();
         qq.set("SCREENDIR", qq.path("screens"));
         qq.set("TMUX_TMPDIR", qq.path("home"));
@@ -36,7 +41,10 @@ impl Typist {
                 "qq --init fish | source",
             ),
         };
-        qq.write(&format!("home/{file}"), format!("{prompt}\n{hook}\n{hook}\n{settings}\ntest -t 1 && echo welcome\n"));
+        qq.write(
+            &format!("home/{file}"),
+            format!("{prompt}\n{earlier}\n{hook}\n{hook}\n{settings}\ntest -t 1 && echo welcome\n"),
+        );
         // Otherwise fish builds completions from every manual page, in the background.
         qq.write("home/.local/share/fish/generated_completions/none", "");
         let script = match inside {

@@ -5,7 +5,9 @@ use crate::input::binary::{self, Binary, OPENING};
 use crate::text::{self, Reading};
 use crate::workspace::{Place, git::Running};
 use encoding_rs::UTF_8;
+use std::fs::File;
 use std::io::{BufRead, Read, Write};
+use std::path::Path;
 use std::process::Stdio;
 
 /// Two versions of a text are compared in memory.
@@ -23,6 +25,11 @@ pub enum Blob {
 }
 
 impl Blob {
+    pub fn in_file(path: &Path) -> Result<Self> {
+        let read = || read_if_text(&mut File::open(path)?, path.metadata()?.len());
+        read().context(Kind::Usage, format_args!("cannot read {}", path.display()))
+    }
+
     fn bytes(&self) -> &[u8] {
         match self {
             Blob::Text(bytes) => bytes,

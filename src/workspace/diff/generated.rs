@@ -1,5 +1,7 @@
 //! Leaving out the changes that no person wrote: lockfiles, and generated, minified or vendored files.
 
+use super::unified::{FileChanges, Part, parts};
+
 const MINIFIED: &str = "minified file";
 const GENERATED: &str = "generated file";
 const LOCKFILES: [&str; 13] = [
@@ -52,13 +54,14 @@ pub fn shorten_generated(diff: &str) -> (String, Vec<String>) {
     let mut shortened = String::new();
     let mut paths = Vec::new();
     let mut seen = std::collections::HashSet::new();
-    let mut rest = diff;
-    while !rest.is_empty() {
-        let Some(file) = FileChanges::parse(rest) else {
-            shortened.push_str(take_line(&mut rest));
-            continue;
+    for part in parts(diff) {
+        let file = match part {
+            Part::File(file) => file,
+            Part::OtherLine(line) => {
+                shortened.push_str(line);
+                continue;
+            }
         };
-        rest = &rest[file.labels.len() + file.hunks.len()..];
         shortened.push_str(file.labels);
         let Some(kind) = file.kind() else {
             shortened.push_str(file.hunks);
@@ -74,33 +77,7 @@ pub fn shorten_generated(diff: &str) -> (String, Vec<String>) {
     (shortened, paths)
 }
 
-/// One file in a unified diff.
-struct FileChanges<'a> {
-    path: &'a str,
-    /// The `---` and `+++` lines.
-    labels: &'a str,
-    hunks: &'a str,
-}
-
-impl<'a> FileChanges<'a> {
-    /// The file that `text` starts with, if it starts with one.
-    fn parse(text: &'a str) -> Option<Self> {
-        let mut rest = text;
-        let old = take_line(&mut rest).strip_prefix("--- ")?;
-        let new = take_line(&mut rest).strip_prefix("+++ ")?;
-        let (labels, body) = text.split_at(text.len() - rest.len());
-        rest = after_hunk(body)?;
-        while let Some(after) = after_hunk(rest) {
-            rest = after;
-        }
-        let path = path_in(if new.starts_with("/dev/null") { old } else { new });
-        Some(Self { path, labels, hunks: &body[..body.len() - rest.len()] })
-    }
-
-    fn lines_with(&self, sign: char) -> impl Iterator<Item = &'a str> {
-        self.hunks.lines().filter(move |line| line.starts_with(sign))
-    }
-
+impl FileChanges<'_> {
     /// `None` for a file that a person wrote.
     fn kind(&self) -> Option<&'static str> {
         kind_by_name(self.path)
@@ -162,47 +139,6 @@ fn is_vendored(path: &str) -> bool {
 
 fn ends_with_any(name: &str, endings: &[&str]) -> bool {
     endings.iter().any(|ending| name.ends_with(ending))
-}
-
-/// The path in a label such as `b/src/main.rs`. After a tab, `diff -u` adds the time.
-fn path_in(label: &str) -> &str {
-    let path = label.split('\t').next().unwrap_or_default().trim_end().trim_matches('"');
-    // All but the first two are those of `diff.mnemonicPrefix`.
-    ["a/", "b/", "c/", "i/", "w/", "o/"].iter().find_map(|prefix| path.strip_prefix(prefix)).unwrap_or(path)
-}
-
-/// What follows the hunk that `text` starts with. `None` unless its lines agree with its header.
-fn after_hunk(text: &str) -> Option<&str> {
-    let mut rest = text;
-    let (ranges, _) = take_line(&mut rest).strip_prefix("@@ -")?.split_once(" @@")?;
-    let (old, new) = ranges.split_once(" +")?;
-    let mut old_left = line_count(old)?;
-    let mut new_left = line_count(new)?;
-    while old_left > 0 || new_left > 0 || rest.starts_with("\\ ") {
-        match take_line(&mut rest).chars().next()? {
-            '-' => old_left = old_left.checked_sub(1)?,
-            '+' => new_left = new_left.checked_sub(1)?,
-            // Editors and mail drop the space of an empty line.
-            ' ' | '\n' => {
-                old_left = old_left.checked_sub(1)?;
-                new_left = new_left.checked_sub(1)?;
-            }
-            '\\' => {}
-            _ => return None,
-        }
-    }
-    Some(rest)
-}
-
-/// A range is `START,COUNT`, or `START` for one line.
-fn line_count(range: &str) -> Option<usize> {
-    range.split_once(',').map_or(Some(1), |(_, count)| count.parse().ok())
-}
-
-fn take_line<'a>(rest: &mut &'a str) -> &'a str {
-    let line = rest.split_inclusive('\n').next().unwrap_or_default();
-    *rest = &rest[line.len()..];
-    line
 }
 
 #[cfg(test)]

@@ -5,8 +5,10 @@ mod generated;
 mod section;
 #[cfg(test)]
 mod tests;
+mod unified;
 
 pub use generated::{is_generated, shorten_generated};
+pub use unified::number_lines;
 
 use super::git::{self, Running};
 use super::{Cap, Place, Reach, refs::Branch};
@@ -49,12 +51,16 @@ const OPTIONS: [&str; 16] = [
     "--ignore-submodules=none",
 ];
 
+/// Enough to show a style, in a few hundred tokens.
+const RECENT_SUBJECTS: &str = "15";
 const BAD_BYTES: &str = "bytes that are not UTF-8 stand as \u{fffd}";
 
 /// Which changes a recipe reads.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Diff {
     Staged,
+    /// The changes to tracked files that are not staged.
+    Unstaged,
     /// The commits since the main branch, and what they change.
     Branch,
 }
@@ -65,9 +71,10 @@ impl Diff {
         if place.worktree.is_none() {
             return Err(Error::usage("no input: nothing is piped, and this is not a git repository"));
         }
-        let mut reader = Reader { place, reading, cap, blobs: Blobs::new(place) };
+        let mut reader = Reader { diff: self, place, reading, cap, blobs: Blobs::new(place) };
         let text = match self {
-            Diff::Staged => reader.changes("--cached")?,
+            Diff::Staged => reader.changes(Some("--cached"))?,
+            Diff::Unstaged => reader.changes(None)?,
             Diff::Branch => reader.branch(&base(place)?)?,
         };
         if text.len() > cap.bytes { Err(reader.too_large()) } else { Ok(text) }
@@ -82,6 +89,7 @@ impl Diff {
         }
         let listings = match self {
             Diff::Staged => vec![changed_names(place, &["diff", "--cached"])?],
+            Diff::Unstaged => vec![changed_names(place, &["diff"])?],
             Diff::Branch => {
                 let tip = base(place)?.tip;
                 // The commits' messages are sent too, also of those that a later one undoes.
@@ -105,9 +113,20 @@ impl Diff {
     pub fn why_empty(self) -> &'static str {
         match self {
             Diff::Staged => "nothing is piped, and nothing is staged",
+            Diff::Unstaged => "nothing is piped, nothing is staged, and no tracked file has changed",
             Diff::Branch => "nothing is piped, and this branch has no changes against its base",
         }
     }
+}
+
+/// The subjects of the last commits, one a line. A confined job sees only those that touch its folder.
+pub fn recent_subjects(place: &Place, reach: &Reach) -> Option<String> {
+    place.head.as_ref()?;
+    let mut git = place.git();
+    git.args(["--literal-pathspecs", "log", "--no-color", "--no-show-signature", "--encoding=UTF-8", "--no-merges"]);
+    git.args(["--format=%<(100,trunc)%s", "-n", RECENT_SUBJECTS, "--"]).args(reach.folder());
+    let padded = git::line(&mut git).filter(|subjects| !subjects.is_empty())?;
+    Some(padded.lines().flat_map(|subject| [subject.trim_end(), "\n"]).collect())
 }
 
 /// For what `Diff::read` gave. No line of a file can pass for this note, as each starts with a sign or a space.
@@ -137,6 +156,7 @@ fn base(place: &Place) -> Result<Branch> {
 
 /// Turns what git prints into the text that the model gets.
 struct Reader<'a> {
+    diff: Diff,
     place: &'a Place,
     reading: Reading,
     cap: Cap,
@@ -145,7 +165,7 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn branch(&mut self, base: &Branch) -> Result<String> {
-        let changes = self.changes(&format!("{}...HEAD", base.tip))?;
+        let changes = self.changes(Some(&format!("{}...HEAD", base.tip)))?;
         if changes.is_empty() {
             return Ok(changes);
         }
@@ -156,13 +176,16 @@ impl Reader<'_> {
         Ok(format!("Commits since {}:\n{commits}\n{changes}", base.name))
     }
 
-    fn changes(&mut self, range: &str) -> Result<String> {
+    fn changes(&mut self, range: Option<&str>) -> Result<String> {
         let mut git = plain_diff(self.place.git());
         // Since git 2.40 this turns off every .gitattributes. What else marks a file is undone by `show`.
-        if let Some(empty_tree) = git::line(self.place.git().args(["hash-object", "-t", "tree", "--stdin"])) {
+        // A file in the worktree needs its attributes, which say how it is converted before it is compared.
+        if self.diff != Diff::Unstaged
+            && let Some(empty_tree) = git::line(self.place.git().args(["hash-object", "-t", "tree", "--stdin"]))
+        {
             git.env("GIT_ATTR_SOURCE", empty_tree);
         }
-        let mut running = Running::start(git.args([range, "--"]))?;
+        let mut running = Running::start(git.args(range).arg("--"))?;
         let mut sections = Sections::new(&mut running.stdout, self.cap.bytes.saturating_mul(2));
         let mut text = String::new();
         while let Some(section) = sections.read().context(Kind::Io, "cannot read from git")? {
@@ -182,7 +205,12 @@ impl Reader<'_> {
             return if section.is_cut { Err(self.too_large()) } else { Ok(header + &self.decode(&section.body)) };
         };
         let [old_label, new_label] = section.labels().map(|label| self.decode(label.as_bytes()));
-        let (old, new) = match (self.blobs.read(&old_id)?, self.blobs.read(&new_id)?) {
+        let new = match new_label.strip_prefix("b/") {
+            // git has no blob of it yet.
+            Some(name) if self.diff == Diff::Unstaged => Blob::in_file(&Path::new(&self.place.root).join(name))?,
+            _ => self.blobs.read(&new_id)?,
+        };
+        let (old, new) = match (self.blobs.read(&old_id)?, new) {
             (_, Blob::Binary) | (Blob::Binary, Blob::Absent) => {
                 return Ok(format!("{header}Binary files {old_label} and {new_label} differ\n"));
             }

@@ -138,3 +138,62 @@ fn a_diff_is_read_only_if_all_of_it_is_inside() {
     agent.call("ask", recipe("pr")).fails("changes outside");
     assert_eq!(qq.api.count(), 2);
 }
+
+#[test]
+fn a_hidden_file_is_read_only_if_git_tracks_it() {
+    let qq = repository();
+    qq.write("work/.ci/tracked.yml", "tracked\n");
+    shell(&qq, "git add .; ln -s .env link");
+    for path in ["work/.env", "work/.ci/untracked.yml", "work/src/.cache/key"] {
+        qq.write(path, format!("yes {PRIVATE}\n"));
+    }
+    let mut agent = Agent::new(&qq);
+    for path in [".env", "link", ".ci/untracked.yml", "src/.cache", "src/.cache/key", ".git/config"] {
+        agent.ask_about(path).fails("git does not track it");
+        agent.filter(path).fails("git does not track it");
+    }
+    for path in [".ci/tracked.yml", ".ci", ".ci/*.yml", ".*"] {
+        agent.ask_about(path).succeeds();
+        assert!(qq.api.last().mentions("tracked\n"), "{path}");
+    }
+    assert_nothing_private_since(&qq, 0);
+}
+
+#[test]
+fn what_claude_codes_deny_rules_name_is_not_read() {
+    let qq = repository();
+    let denied =
+        ["prod.env", "src/a/db.env", "src/secrets/x", "docs/plan.md", "src/b/id.pem", "pay [1].csv", "abs.txt"];
+    for path in denied {
+        qq.write(&format!("work/{path}"), format!("yes {PRIVATE}\n"));
+    }
+    for path in ["work/sample.env", "work/src/docs/plan.md"] {
+        qq.write(path, "allowed\n");
+    }
+    shell(&qq, "ln -s prod.env link; ln -s ../work ~/project; git add .");
+    let mut agent = Agent::new(&qq);
+    agent.ask_about("prod.env").succeeds();
+
+    let deny = |path: &str, rules: &[&str]| qq.write(path, json!({"permissions": {"deny": rules}}).to_string());
+    deny("work/.claude/settings.json", &["Bash(rm *)", "Read(./*.env)", "Read(!sample.env)", "Read(/docs/plan.md)"]);
+    deny("work/.claude/settings.local.json", &["Read(secrets/**)", r"Read(./pay \[1\].csv)"]);
+    let absolute = format!("Read(/{})", qq.path("work/abs.txt").display());
+    deny("home/.claude/settings.json", &["Read(~/project/**/*.pem)", "Read(/sample.env)", &absolute]);
+    for path in denied.into_iter().chain(["link", "src/secrets", "src/../prod.env"]) {
+        agent.ask_about(path).fails("deny rule");
+        agent.filter(path).fails("deny rule");
+    }
+    agent.follow_up(1).fails("about this folder");
+    agent.recall("what").is("no stored answer matches");
+    agent.call("ask", json!({"recipe": "review"})).fails("deny rule");
+    assert_eq!(agent.ask_about("plan.md").succeeds().file(), qq.path("work/src/docs/plan.md").to_str().unwrap());
+    assert!(!agent.ask_about("prod.en").fails("no such file").text.contains("prod.env"));
+    for path in [".", "*.env", "sample.env"] {
+        assert!(!agent.ask_about(path).succeeds().envelope.to_string().contains("prod.env"));
+        assert!(qq.api.last().mentions("allowed"), "{path}");
+    }
+    agent_in_src(&qq).ask_about("a/db.env").fails("deny rule");
+    qq.write("work/.claude/settings.json", "{ broken");
+    agent.ask_about("prod.env").fails("cannot read the deny rules");
+    assert_nothing_private_since(&qq, 1);
+}

@@ -97,3 +97,20 @@ fn a_server_without_a_client_or_with_a_bad_option_ends_at_once() {
     qq.qq(&["--mcp", "-p", "nowhere"]).run().fails(11, "nowhere");
     assert!(qq.processes().is_empty());
 }
+
+#[test]
+fn half_a_surrogate_pair_gets_a_reply() {
+    let qq = sandbox();
+    let mut server = qq.qq(&["--mcp"]).open_stdin().spawn();
+    let client = r#"{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"a","version":"1"}}"#;
+    let call = r#"{"name":"ask","arguments":{"question":"cut \ud83d"}}"#;
+    for message in [
+        format!(r#""id":1,"method":"initialize","params":{client}"#),
+        r#""method":"notifications/initialized""#.into(),
+        format!(r#""id":2,"method":"tools/call","params":{call}"#),
+    ] {
+        server.feed(&format!("{{\"jsonrpc\":\"2.0\",{message}}}\n"));
+    }
+    wait_until("it has replied", || server.stdout().contains("re: cut \u{fffd}"));
+    server.finish().exits(0);
+}

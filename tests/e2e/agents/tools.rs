@@ -9,7 +9,7 @@ use serde_json::json;
 #[test]
 fn an_answer_is_bare_text_beside_its_envelope() {
     let qq = repository();
-    qq.write("work/.env", "DB_PASSWORD=x9Kq2mZp7w\n");
+    qq.write("work/app.env", "DB_PASSWORD=x9Kq2mZp7w\n");
     let mut agent = Agent::new(&qq);
     let result = agent.ask_about("src/config/loader.rs").is("re: what?");
     assert_eq!(qq.api.last().contents(), ["loader v1\n"]);
@@ -18,7 +18,7 @@ fn an_answer_is_bare_text_beside_its_envelope() {
     assert_eq!(envelope["files"][0]["path_resolution_source"], "as_given");
     qq.qq(&["--show", &result.id().to_string()]).run().prints("re: what?\n");
 
-    let result = agent.ask_about(".env").is("re: what?");
+    let result = agent.ask_about("app.env").is("re: what?");
     assert!(!qq.api.last().mentions("x9Kq2mZp7w"));
     assert!(result.envelope["notes"][0].as_str().unwrap().starts_with("replaced 1 secret"));
 
@@ -49,7 +49,6 @@ fn a_failure_is_a_tool_error() {
         (json!({"question": " "}), "no question"),
         (json!({"question": 1}), "bad arguments"),
         (json!({"question": "q", "path": "docs"}), "unknown field `path`"),
-        (json!({"question": "q", "file_path": ""}), "the path is empty"),
         (json!({"question": "q", "file_path": "a/../".repeat(1000)}), "the path is longer"),
         (json!({"question": "q", "follow_up": "yes"}), "follow_up is true, false or the id"),
         (json!({"question": "q", "follow_up": true}), "no question was answered"),
@@ -65,6 +64,7 @@ fn a_failure_is_a_tool_error() {
     agent.ask_about("./src/laoder.rs").fails(near);
     agent.filter("src/laoder.rs").fails(near);
     agent.filter("src").fails("not a regular file");
+    agent.filter("").fails("the path is empty");
     agent.recall(" ").fails("the query is empty");
     assert_eq!(qq.api.count(), 0);
     qq.api.script([Reply::rejection("no credit")]);
@@ -189,4 +189,29 @@ fn recall_hints_only_at_a_single_hit_from_this_workspace() {
     }
     let envelope = agent.recall("cache").says("more match").envelope;
     assert!(envelope["results"].as_array().unwrap().len() == 5 && envelope["hint"].is_null());
+}
+
+#[test]
+fn an_optional_argument_that_is_empty_counts_as_absent() {
+    let qq = repository();
+    let mut agent = Agent::start(&qq, "auto", &["-C", "~/../work/docs"]);
+    for feedback in [json!(""), json!({}), json!({"status": "mismatch", "suggested_file_path": "", "reason": ""})] {
+        let mut arguments = json!({"question": "q", "recipe": "", "follow_up": "", "path_feedback": feedback});
+        for (path, contents) in [("", &[][..]), ("guide.md", &["guide\n"])] {
+            arguments["file_path"] = path.into();
+            agent.call("ask", arguments.clone()).is("re: q");
+            assert_eq!(qq.api.last().contents(), contents);
+        }
+    }
+}
+
+#[test]
+fn results_keep_their_placeholders() {
+    let qq = sandbox();
+    qq.write("work/app.env", "DB_PASSWORD=x9Kq2mZp7w # yes\n");
+    let mut agent = Agent::new(&qq);
+    qq.api.say("it is [secret:password:1]");
+    let answer = agent.ask_about("app.env").is("it is [secret:password:1]");
+    let lines = agent.filter("app.env").is("1:DB_PASSWORD=[secret:password:1] # yes");
+    assert!([answer, lines].iter().all(|result| !result.envelope.to_string().contains("x9Kq2mZp7w")));
 }
