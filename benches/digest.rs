@@ -4,12 +4,14 @@
 //!
 //! It measures what reaches the model, and says nothing about the model's answers.
 
-use qq::digest::{self, MAX_DIGEST};
+use qq::overview::plan::SMALLEST_LOG;
+use qq::overview::{MAX_OVERVIEWS, digest};
+use qq::stop::Stop;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 
 const QUESTION: &str = "why did this fail?";
-/// Smaller logs are sent whole, unless a digest is asked for.
+/// The usual `--max-input`.
 const MAX_INPUT: usize = 200 << 10;
 
 /// A log, and what a digest of it should hold.
@@ -48,6 +50,11 @@ fn main() {
         };
         let scores: Vec<Score> = cases.iter().filter_map(|case| score(case, shows_each)).collect();
         report(name, "> 200 KiB", scores.iter().filter(|score| score.size > MAX_INPUT).collect());
+        report(
+            name,
+            "64-200 KiB",
+            scores.iter().filter(|score| (SMALLEST_LOG..=MAX_INPUT).contains(&score.size)).collect(),
+        );
         report(name, "> 32 KiB", scores.iter().collect());
     }
 }
@@ -64,19 +71,20 @@ struct Score {
 
 fn score(case: &Case, shows_each: bool) -> Option<Score> {
     let log = std::fs::read(&case.path).ok()?;
-    if log.len() <= MAX_DIGEST || case.signals.is_empty() {
+    if log.len() <= MAX_OVERVIEWS || case.signals.is_empty() {
         return None;
     }
-    let digest = digest::digest(&log, QUESTION, MAX_DIGEST, &mut |line| line.into()).unwrap().text;
+    let document = qq::input::document_of(&log).unwrap();
+    let digest = digest::write(&[&document], QUESTION, MAX_OVERVIEWS, &Stop::never()).unwrap().text;
     let numbers: Vec<u64> = digest.lines().filter_map(|line| line.split([':', '>']).next()?.parse().ok()).collect();
-    let (before_tail, tail) = log.split_at(log.len() - MAX_DIGEST);
+    let (before_tail, tail) = log.split_at(log.len() - MAX_OVERVIEWS);
     let first_in_tail = before_tail.iter().filter(|byte| **byte == b'\n').count() as u64 + 2;
     let score = Score {
         size: log.len(),
         digest_size: digest.len(),
         in_digest: share_held(case, &digest, |number| numbers.contains(number)),
         in_tail: share_held(case, &String::from_utf8_lossy(tail), |number| *number >= first_in_tail),
-        is_called_a_log: digest::looks_like_log(&log).unwrap(),
+        is_called_a_log: document.kind.is_log(),
     };
     if shows_each {
         println!(

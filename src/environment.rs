@@ -6,6 +6,9 @@ use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
+const USUAL_PLACES: &str = "~/.local/bin:~/.claude/local:~/.npm-global/bin:~/.bun/bin:\
+    /opt/homebrew/bin:/usr/local/bin:/home/linuxbrew/.linuxbrew/bin:/usr/bin";
+
 /// Environment variables, by name.
 pub type Variables = BTreeMap<String, String>;
 
@@ -48,6 +51,26 @@ impl Environment {
         self.get("QQ_HOOK_SHELL").or(self.get("SHELL")).unwrap_or("/bin/sh")
     }
 
+    /// On PATH, or else where programs usually are: cron's PATH is short.
+    pub fn find_program(&self, name: &str) -> Option<PathBuf> {
+        let places = self.variables.get("QQ_CLAUDE_PLACES").map_or(USUAL_PLACES, String::as_str);
+        self.find_on_path(name).or_else(|| self.search(places, name))
+    }
+
+    pub fn find_on_path(&self, name: &str) -> Option<PathBuf> {
+        self.search(self.get("PATH")?, name)
+    }
+
+    fn search(&self, folders: &str, name: &str) -> Option<PathBuf> {
+        let with_home = |folder: &str| match folder.strip_prefix("~/") {
+            Some(below_home) => Some(self.home.as_ref()?.join(below_home)),
+            None => Some(PathBuf::from(folder)),
+        };
+        // A relative entry would run a program planted in the current repository.
+        let folders = folders.split(':').filter_map(with_home).filter(|folder| folder.is_absolute());
+        folders.map(|folder| folder.join(name)).find(|program| is_executable(program))
+    }
+
     pub fn terminal_is_dumb(&self) -> bool {
         self.get("TERM") == Some("dumb")
     }
@@ -63,4 +86,8 @@ impl Environment {
 
 pub fn create_private_folder(path: &Path) -> std::io::Result<()> {
     std::fs::DirBuilder::new().recursive(true).mode(0o700).create(path)
+}
+
+pub fn is_executable(path: &Path) -> bool {
+    path.is_file() && rustix::fs::access(path, rustix::fs::Access::EXEC_OK).is_ok()
 }

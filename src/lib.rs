@@ -10,7 +10,6 @@ mod config;
 pub mod daemon;
 pub mod data;
 mod descriptor;
-pub mod digest;
 mod engine;
 mod environment;
 pub mod error;

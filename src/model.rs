@@ -31,6 +31,10 @@ impl Block {
         }
     }
 
+    pub fn text_mut(&mut self) -> Option<&mut String> {
+        if let Block::Text(text) = self { Some(text) } else { None }
+    }
+
     pub fn size(&self) -> usize {
         match self {
             Block::Text(text) => text.len(),
@@ -166,24 +170,39 @@ impl Verdict {
     }
 }
 
-/// How the model came to know an input.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+/// How the model came to know an input, from the most complete to the least.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Coverage {
     #[default]
     Whole,
-    /// By its start and its end.
-    Truncated,
-    /// By notes on its parts.
-    Split,
-    /// By the lines that qq chose.
-    Digested,
-    /// By what qq has worked out about a table's columns.
-    Profile,
     /// By its words, without its markup or its pictures.
     Text,
+    /// By notes on its parts.
+    Split,
+    /// By what qq has worked out about a table's columns.
+    Profile,
     /// By an outline, and the passages that match the question.
     Passages,
+    /// By the lines that qq chose.
+    Digested,
+    /// By its start and its end.
+    Truncated,
+}
+
+impl Coverage {
+    /// As the envelope has it.
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Whole => "whole",
+            Self::Text => "text",
+            Self::Split => "notes",
+            Self::Profile => "profile",
+            Self::Passages => "passages",
+            Self::Digested => "digest",
+            Self::Truncated => "truncated",
+        }
+    }
 }
 
 /// What the pool holds for the follow-ups of one exchange. It looks into neither part.

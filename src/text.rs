@@ -126,11 +126,9 @@ pub fn strip(text: &str) -> String {
 
 /// The text as the model gets it, with control characters as symbols such as `␍`.
 pub fn show_controls(text: &str, reading: Reading) -> String {
-    // 0xC2 starts the C1 controls.
-    let may_be_control = |byte: u8| matches!(byte, 0..=8 | 11..=31 | 0x7f | 0xc2);
     let mut shown = String::with_capacity(text.len());
     let mut rest = text;
-    while let Some(at) = rest.bytes().position(may_be_control) {
+    while let Some(at) = find_control(rest.as_bytes()) {
         shown.push_str(&rest[..at]);
         rest = &rest[at..];
         let found = rest.chars().next().expect("a byte was found here");
@@ -149,10 +147,25 @@ pub fn show_controls(text: &str, reading: Reading) -> String {
     shown + rest
 }
 
+/// Where the first byte is that may start a control character other than a tab or an LF.
+fn find_control(bytes: &[u8]) -> Option<usize> {
+    // 0xC2 starts the C1 controls.
+    let may_be_control = |byte: u8| (byte < 0x20) & (byte != b'\t') & (byte != b'\n') | (byte == 0x7f) | (byte == 0xc2);
+    // With a fixed length and no early exit, the compiler checks 16 bytes at once.
+    let is_plain = |chunk: &&[u8; 16]| !chunk.iter().fold(false, |found, byte| found | may_be_control(*byte));
+    let plain = 16 * bytes.as_chunks().0.iter().take_while(is_plain).count();
+    bytes[plain..].iter().position(|byte| may_be_control(*byte)).map(|at| plain + at)
+}
+
 /// The length of the code that `text` starts with, if it is one that carries no words.
 fn colour_or_cursor_code(text: &str) -> Option<usize> {
     if !["\x1b[", "\x1b(B", "\x1b7", "\x1b8", "\x1bM"].iter().any(|start| text.starts_with(start)) {
         return None;
+    }
+    // Nearly all are colours, which need no parser.
+    let numbers = text.bytes().skip(2).take_while(|byte| byte.is_ascii_digit() || *byte == b';').count();
+    if text.starts_with("\x1b[") && text[2 + numbers..].starts_with(['m', 'K']) {
+        return Some(2 + numbers + 1);
     }
     let mut scanner = EscapeScanner::default();
     for (at, character) in text.char_indices() {
@@ -163,6 +176,14 @@ fn colour_or_cursor_code(text: &str) -> Option<usize> {
         }
     }
     None
+}
+
+/// Whether what follows an ESC is a code that turns the text or its background red.
+pub fn starts_red(after_escape: &[u8]) -> bool {
+    let Some(code) = after_escape.strip_prefix(b"[") else { return false };
+    let numbers = &code[..code.iter().take_while(|byte| byte.is_ascii_digit() || **byte == b';').count()];
+    code.get(numbers.len()) == Some(&b'm')
+        && numbers.split(|byte| *byte == b';').any(|number| matches!(number, b"31" | b"41" | b"91"))
 }
 
 fn push_visible(text: &mut String, character: char) {
@@ -196,6 +217,12 @@ fn is_invisible(character: char) -> bool {
     let is_filler =
         matches!(character, '\u{115f}' | '\u{1160}' | '\u{2800}' | '\u{3164}' | '\u{ffa0}' | '\u{fff9}'..='\u{fffb}');
     character.is_whitespace() || is_filler || (formats_only && character.width() == Some(0))
+}
+
+/// The text, cut to at most `size` bytes.
+pub fn within(mut text: String, size: usize) -> String {
+    text.truncate(text.floor_char_boundary(size));
+    text
 }
 
 /// On one line, with single spaces.

@@ -9,7 +9,7 @@ const LAYERS: [&[&str]; 7] = [
     &["cli", "mcp", "output", "shell"],
     &["inquiry"],
     &["engine"],
-    &["input", "table", "data", "overview", "lookup", "records", "prompt", "secrets", "digest", "workspace", "history", "config"],
+    &["input", "table", "data", "overview", "lookup", "records", "prompt", "secrets", "workspace", "history", "config"],
     &["backend", "daemon", "pool", "claude"],
     &["model", "text", "json", "error", "environment", "descriptor", "fingerprint", "frames", "signals", "stop"],
 ];

@@ -1,23 +1,23 @@
-//! Whatever a model asks for, it gets text that is within the budget and free of control codes.
+//! Whatever a model asks for, of whatever input, it gets text that is within the budget.
 #![no_main]
 
-use qq::digest::{LookUp, grep, lines, read_look_ups};
+use qq::data::Tables;
+use qq::lookup::{ALL, Scope, read_calls};
+use qq::stop::Stop;
 
 libfuzzer_sys::fuzz_target!(|input: (u16, &str, Vec<u8>)| {
-    let (budget, words, log) = input;
-    let budget = usize::from(budget);
-    for reply in [words.into(), format!("@qq lines {words}"), format!("@qq grep {words}")] {
-        for (written, meaning) in read_look_ups(&reply).unwrap_or_default() {
-            assert!(written.starts_with("@qq") && reply.contains(&written));
-            let text = match meaning {
-                Ok(LookUp::Lines(first, last)) => lines(&log, first, last, budget, &mut |line| line.into()).unwrap(),
-                Ok(LookUp::Grep(pattern)) => {
-                    grep(&log, &pattern, budget, &mut |line| line.into(), &str::to_string).unwrap()
-                }
-                Ok(LookUp::ReadAll) | Err(_) => continue,
-            };
-            assert!(text.len() <= budget);
-            assert!(!text.contains(|c: char| c.is_control() && c != '\n' && c != '\t'));
+    let (budget, words, bytes) = input;
+    let Ok(document) = qq::input::document_of(&bytes) else { return };
+    let documents = vec![document];
+    let stop = Stop::never();
+    let tables = Tables::of(&documents, Default::default(), &stop).unwrap();
+    assert!(qq::overview::profile::write(&tables, 0, 4096, &stop).unwrap().len() <= 4096);
+    let scope = Scope::new(documents, &tables);
+    let replies = ALL.iter().map(|look_up| format!("@qq {} {words}", look_up.verb));
+    for reply in replies.chain([words.into(), "@qq sql SELECT * FROM t".into()]) {
+        for call in read_calls(&reply).unwrap_or_default() {
+            let result = scope.answer(&call, budget.into(), &stop).unwrap();
+            assert!(result.is_none_or(|text| text.len() <= budget.into()));
         }
     }
 });

@@ -6,6 +6,7 @@ pub use pooled::{Pooled, Profile, Route};
 
 use crate::error::Result;
 use crate::model::{Held, Message, Progress, Reply, Setup};
+use crate::stop::Stop;
 
 /// An error from it cancels the request.
 pub type OnProgress<'a> = &'a mut dyn FnMut(Progress) -> Result<()>;
@@ -55,6 +56,11 @@ pub trait Backend: Sync {
         None
     }
 
-    /// Makes every running and later `ask` fail at once.
+    /// Makes every running and later `ask` fail at once, and sets `stop`.
     fn cancel(&self) {}
+
+    /// For the job's work on this machine, which a cancel ends too.
+    fn stop(&self) -> Stop {
+        Stop::never()
+    }
 }

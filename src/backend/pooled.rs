@@ -7,6 +7,7 @@ use crate::environment::{Environment, Variables};
 use crate::error::{Error, Kind, Result};
 use crate::model::{Held, Reply, Setup};
 use crate::pool::Spec;
+use crate::stop::Stop;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -50,11 +51,12 @@ pub struct Pooled<'a> {
     env: &'a Environment,
     route: &'a Route,
     client: Client,
+    stop: Stop,
 }
 
 impl<'a> Pooled<'a> {
     pub fn new(env: &'a Environment, route: &'a Route) -> Self {
-        Self { env, route, client: Client::new(env, route.no_pool) }
+        Self { env, route, client: Client::new(env, route.no_pool), stop: Stop::never() }
     }
 }
 
@@ -96,7 +98,12 @@ impl Backend for Pooled<'_> {
     }
 
     fn cancel(&self) {
+        self.stop.cancel();
         self.client.cancel();
+    }
+
+    fn stop(&self) -> Stop {
+        self.stop.clone()
     }
 }
 

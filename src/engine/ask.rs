@@ -1,62 +1,56 @@
 //! One question and one answer: plain, gated, checked or a command.
 
 use super::draft::Draft;
-use super::follow_up::{Conversation, Memory, Replay};
+use super::facts::Facts;
+use super::follow_up::{self, Conversation, Memory, Replay};
 use super::gateway::Prompt;
-use super::gather::{self, Gathered};
-use super::large::{self, Goal, LookUps};
-use super::outcome::Facts;
-use super::{Answer, Input, Judgement, Product, Run};
+use super::gather;
+use super::job::Input;
+use super::large::{self, Fitted, Goal, LookUps};
+use super::outcome::{Answer, Judgement, Product};
+use super::run::Run;
 use crate::backend::Role;
 use crate::error::{Error, Kind, Result};
-use crate::model::{Coverage, Verdict};
+use crate::input::Original;
+use crate::model::{Content, Progress, Verdict};
 use crate::prompt::message::{self, Turn};
 use crate::prompt::{Form, notices, verdict};
+use crate::text;
 use crate::workspace::diff::Diff;
 use crate::workspace::files::FoundBy;
-use crate::{secrets, text};
 
 /// For an answer that must fit a schema or a set of labels.
 const MAX_TRIES: usize = 3;
 
 pub fn run(run: Run, input: Input, facts: &mut Facts) -> Result<Product> {
     let conversation = Conversation::resume(run, &mut facts.advice);
-    let gathered = gather::gather(run, input, &conversation, facts)?;
+    facts.hide_question(run.secrecy.hider());
+    let mut gathered = gather::gather(run, input, || conversation.files_to_reuse(run), facts)?;
     run.events.status("waiting for the model");
-    ask(run, conversation, gathered, facts)
-}
 
-fn ask(run: Run, conversation: Conversation, gathered: Gathered, facts: &mut Facts) -> Result<Product> {
-    let has_lost_secrets = conversation.has_lost_secrets();
-    let has_partial_view = conversation.has_partial_view();
-    let earlier = conversation.replay(run, gathered.pieces, &facts.files)?;
-    if run.job.form.is_gate() {
+    let earlier = follow_up::replay(run, conversation, gathered.pieces.clone(), &facts.files)?;
+    if !run.policy.is_lenient {
         check_gate_can_see(run, &earlier, facts)?;
     }
-    let goal = Goal::new(run, &facts.question, &earlier.turns, earlier.last_answer.as_deref());
-    let fitted = large::fit(run, earlier.new_pieces, &goal)?;
-    let coverages = [fitted.coverage, facts.coverage, earlier.coverage];
-    facts.coverage = coverages.into_iter().find(|coverage| *coverage != Coverage::Whole).unwrap_or_default();
+    let goal = Goal::new(run, &facts.hidden_question, &earlier.turns, earlier.last_answer.as_deref());
+    let mut fitted = large::fit(run, &earlier.new_pieces, earlier.shown, &goal)?;
+    facts.coverage = facts.coverage.max(fitted.coverage).max(earlier.coverage);
 
-    let mut turn = run.job.turn(&facts.question);
-    turn.nonce.clone_from(&run.journal.nonce);
+    let mut turn = Turn { nonce: run.journal.nonce.clone(), ..run.job.turn(&facts.hidden_question) };
     turn.previous_answer = earlier.last_answer;
-    for content in &fitted.contents {
-        turn.attach(content.clone());
-    }
-    add_instructions(run, &mut turn);
-    let mut look_ups = LookUps::new(goal, earlier.unseen, &fitted, has_partial_view);
+    add_content(run, &mut turn, &mut fitted, std::mem::take(&mut gathered.asides));
+    let mut look_ups = LookUps::new(goal, &fitted, earlier.has_look_ups, &mut facts.look_ups);
     look_ups.offer(&mut turn);
-    let closing = turn.closing.clone();
     let mut turns = earlier.turns;
-    turns.push(turn);
+    turns.push(turn.clone());
 
     let reply = converse(run, turns, &mut look_ups)?;
     if let Some(opens_on) = run.job.form.opens_on() {
-        return Ok(Product::Judgement(judgement(&reply, opens_on, gathered.piped_bytes)));
+        return Ok(Product::Judgement(judgement(&reply, opens_on, gathered.passed_on)));
     }
-    Memory::keep(run, fitted, &facts.files, gathered.gate_view, closing);
-    Ok(Product::Answer(answer(run, reply, has_lost_secrets)))
+    let text = text::strip(&run.secrecy.answer(&reply, run.events)?);
+    Memory::keep(run, gathered, &fitted, turn);
+    Ok(Product::Answer(Answer { text, is_json: run.job.form.is_json(), with_placeholders: reply }))
 }
 
 /// A gate that brings no content of its own is about the earlier content, and must not judge without it.
@@ -69,25 +63,18 @@ fn check_gate_can_see(run: Run, earlier: &Replay, facts: &Facts) -> Result<()> {
     Ok(())
 }
 
-fn judgement(reply: &str, opens_on: Verdict, bytes: Vec<u8>) -> Judgement {
+fn judgement(reply: &str, opens_on: Verdict, passed_on: Original) -> Judgement {
     let (verdict, reason) = verdict::read(reply);
-    Judgement { verdict, reason: reason.into(), is_open: verdict == opens_on, bytes }
+    Judgement { verdict, reason: reason.into(), is_open: verdict == opens_on, bytes: passed_on.into_bytes() }
 }
 
-fn answer(run: Run, reply: String, has_lost_secrets: bool) -> Answer {
-    let is_json = run.job.form.is_json();
-    let text = text::strip(&run.secrecy.restore(&reply, is_json));
-    if has_lost_secrets && secrets::has_placeholder(&text) && run.job.built_in().is_none() {
-        run.events.note("the earlier secrets are no longer known, so the answer keeps their placeholders");
-    }
-    Answer { text, is_json, with_placeholders: reply }
-}
-
-fn add_instructions(run: Run, turn: &mut Turn) {
+fn add_content(run: Run, turn: &mut Turn, fitted: &mut Fitted, asides: Vec<Content>) {
+    fitted.contents.drain(..).chain(asides).for_each(|content| turn.attach(content));
+    fitted.notices.iter().for_each(|notice| turn.close_with(notice));
     if run.job.built_in().is_some_and(|recipe| recipe.diff == Some(Diff::Branch))
         && let Some(branch) = &run.journal.place().branch
     {
-        turn.add_data("The branch:", branch.clone());
+        turn.add_data("The branch:", run.secrecy.hider().hide(branch));
     }
     if run.job.form.is_gate() && turn.contents.is_empty() && turn.previous_answer.is_none() {
         turn.close_with(notices::NO_CONTENT);
@@ -110,9 +97,15 @@ fn converse(run: Run, mut turns: Vec<Turn>, look_ups: &mut LookUps) -> Result<St
             _ if look_ups.are_asked_for_by(reply) => look_ups.has_rounds_left(),
             _ => may_try_again || read(reply).is_ok(),
         };
+        // Any reply may end in a look-up, so it is shown early only where that can be undone.
+        let is_live = run.job.stream && (run.events.can_take_back() || !look_ups.are_possible());
         let mut draft = Draft::new(run.events, run.secrecy, look_ups.are_possible());
-        let reply =
-            run.gateway.ask(prompt(run, &turns, look_ups), worth_keeping, &mut |progress| draft.take(progress))?;
+        let reply = run.gateway.ask(prompt(run, &turns, look_ups, is_live), worth_keeping, &mut |progress| {
+            if progress == Progress::Accepted {
+                look_ups.warm_up();
+            }
+            draft.take(progress)
+        })?;
         if look_ups.are_asked_for_by(&reply) {
             draft.take_back()?;
             turns.push(look_ups.carry_out(run, reply)?);
@@ -125,7 +118,7 @@ fn converse(run: Run, mut turns: Vec<Turn>, look_ups: &mut LookUps) -> Result<St
                 // The model has seen the nonce, so its reply may hold it.
                 turn.nonce = message::nonce();
                 turn.add_data(&format!("Your reply on try {tries}:"), reply);
-                turn.add_data("It was rejected because:", problem.message);
+                turn.add_data("It was rejected because:", run.secrecy.hider().hide(&problem.message));
                 tries += 1;
             }
             Err(problem) if form.is_asked_again() => {
@@ -136,8 +129,8 @@ fn converse(run: Run, mut turns: Vec<Turn>, look_ups: &mut LookUps) -> Result<St
     }
 }
 
-fn prompt(run: Run, turns: &[Turn], look_ups: &LookUps) -> Prompt {
-    let role = if run.job.stream { Role::LiveAnswer } else { Role::Answer };
+fn prompt(run: Run, turns: &[Turn], look_ups: &LookUps, is_live: bool) -> Prompt {
+    let role = if is_live { Role::LiveAnswer } else { Role::Answer };
     let may_be_followed_up = !run.job.form.is_gate() && !run.settings.incognito;
     let shared_turns = if may_be_followed_up || look_ups.are_possible() { turns.len() } else { 0 };
     Prompt { shared_turns, ..Prompt::new(run.job.setup(), turns.to_vec(), role) }

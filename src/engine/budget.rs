@@ -83,9 +83,7 @@ impl Budget {
     /// Fails if this much more would pass a limit.
     pub fn check(&self, more: Load) -> Result<()> {
         self.check_size(more.bytes)?;
-        let price =
-            if self.weight_answered > 0.0 { self.cost_answered / self.weight_answered } else { self.list_price };
-        let likely = self.spent + (self.weight_in_flight + more.weight()) * price * COST_MARGIN;
+        let likely = self.spent + (self.weight_in_flight + more.weight()) * self.price() * COST_MARGIN;
         match self.max_cost {
             Some(most) if likely > most => {
                 let why = format!("going on would likely bring the cost to ${likely:.4}, past --max-cost (${most})");
@@ -93,6 +91,15 @@ impl Budget {
             }
             _ => Ok(()),
         }
+    }
+
+    /// In US dollars.
+    pub fn likely_cost(&self, load: Load) -> f64 {
+        load.weight() * self.price()
+    }
+
+    fn price(&self) -> f64 {
+        if self.weight_answered > 0.0 { self.cost_answered / self.weight_answered } else { self.list_price }
     }
 
     pub fn reserve(&mut self, load: Load) -> Result<()> {

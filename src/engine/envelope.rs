@@ -15,6 +15,7 @@ pub struct Envelope {
     pub error_kind: Option<Kind>,
     pub hint: Option<String>,
     pub advice: Advice,
+    pub look_ups: Vec<String>,
 }
 
 impl Envelope {
@@ -25,12 +26,13 @@ impl Envelope {
     /// For a failure before the engine was reached.
     pub fn of_error(error: &Error) -> Self {
         let exchange = Exchange { error: Some(error.message.clone()), ..Exchange::default() };
-        Self { exchange, error_kind: Some(error.kind), hint: error.hint.clone(), advice: Advice::default() }
+        Self { exchange, error_kind: Some(error.kind), hint: error.hint.clone(), ..Self::default() }
     }
 
     /// With the question and the answer as the user has them, not as history does.
     pub fn of(outcome: &Outcome) -> Self {
         let mut envelope = Self { advice: outcome.advice.clone(), ..Self::of_stored(outcome.exchange.clone()) };
+        envelope.look_ups.clone_from(&outcome.look_ups);
         envelope.exchange.question.clone_from(&outcome.question);
         envelope.exchange.question_masked = false;
         match &outcome.product {
@@ -71,6 +73,8 @@ impl Envelope {
             "asked_at": asked_at.map(|time| format!("{time:.0}")),
             "truncated": exchange.coverage == Coverage::Truncated,
             "digested": exchange.coverage == Coverage::Digested,
+            "coverage": (exchange.error.is_none() && !exchange.question.is_empty()).then(|| exchange.coverage.word()),
+            "look_ups": self.look_ups,
             "cached": exchange.cached,
             "masked": exchange.question_masked || exchange.answer_masked,
             "hint": self.hint,

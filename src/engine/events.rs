@@ -26,6 +26,14 @@ pub trait Events: Sync {
     /// An error stops the job, except where only a line of text was to be shown.
     fn emit(&self, event: Event) -> Result<()>;
 
+    /// Whether text that was shown can be taken back by a `Restart`, as on a terminal.
+    fn can_take_back(&self) -> bool {
+        true
+    }
+
+    /// A secret's real value is about to be put into the answer, and must not be read as markup there.
+    fn keep_verbatim(&self, _value: &str) {}
+
     fn note(&self, text: &str) {
         let _ = self.emit(Event::Note(text));
     }

@@ -1,4 +1,4 @@
-//! The one place that every request passes. It hides secrets, looks in the cache, checks the budget and counts.
+//! The one place that every request passes. It takes a last look for secrets, looks in the cache, checks the budget and counts.
 
 use super::budget::{Budget, Load};
 use super::{Events, Job, Journal, Secrecy};
@@ -17,7 +17,7 @@ use std::thread;
 const MAX_RETRY_REMARKS: usize = 6;
 const TYPICAL_ANSWER_TOKENS: usize = 300;
 
-/// A request before its secrets are hidden.
+/// A request whose turns have been scanned for secrets. Its system prompt has not.
 #[derive(Clone)]
 pub struct Prompt {
     pub setup: Setup,
@@ -107,7 +107,7 @@ impl<'a> Gateway<'a> {
     /// Has a worker get ready while the input is still being read.
     pub fn expect(&self) {
         let mut setup = self.job.setup();
-        self.secrecy.hide_in_place(&mut setup.system);
+        setup.system = self.secrecy.hider().hide(&setup.system);
         self.backend.expect(&setup);
     }
 
@@ -238,15 +238,26 @@ impl<'a> Gateway<'a> {
         self.accounts().budget.check_size(bytes)
     }
 
+    /// In US dollars.
+    pub fn likely_cost(&self, load: Load) -> f64 {
+        self.accounts().budget.likely_cost(load)
+    }
+
+    pub fn is_claude(&self) -> bool {
+        let model = self.job.settings.model.to_lowercase();
+        ["claude", "haiku", "sonnet", "opus", "default", "best", "arn:"].iter().any(|name| model.contains(name))
+    }
+
     pub fn tally(&self) -> Tally {
         self.accounts().tally.clone()
     }
 
-    /// Text that is cut or encoded on its way here was hidden before that. Hiding it again changes nothing.
+    /// Each text was scanned as it came in, but a value may have been found by its name only since then.
     fn without_secrets(&self, mut prompt: Prompt) -> Prompt {
+        prompt.setup.system = self.secrecy.hider().hide(&prompt.setup.system);
         let mut texts = vec![&mut prompt.setup.system];
         texts.extend(prompt.turns.iter_mut().flat_map(Turn::texts_mut));
-        self.secrecy.hide_all(texts);
+        self.secrecy.guard(texts);
         prompt
     }
 

@@ -8,6 +8,7 @@ mod budget;
 mod draft;
 pub mod envelope;
 mod events;
+mod facts;
 mod follow_up;
 mod gateway;
 mod gather;
@@ -16,41 +17,35 @@ mod journal;
 mod large;
 mod outcome;
 mod parallel;
+mod piece;
+mod policy;
 mod records;
+mod run;
 mod secrecy;
 #[cfg(test)]
 mod tests;
 
 pub use events::{Event, Events};
+pub use facts::Advice;
 pub use follow_up::advise_on_recall;
-pub use gateway::Tally;
 pub use job::{Input, Job, Piped, RecordOptions};
-pub use outcome::{Advice, Answer, Judgement, Outcome, Product};
+pub use outcome::{Answer, Judgement, Outcome, Product};
 pub use records::{Counts, Estimate, FIELD_PER_WINNER, Plan, RecordResult, Score, Summary, Totals};
 
 use crate::backend::Backend;
-use crate::config::Settings;
 use crate::environment::Environment;
 use crate::error::Result;
+use crate::input::unpack::Programs;
+use facts::Facts;
 use gateway::Gateway;
 use journal::Journal;
-use outcome::Facts;
+use policy::Policy;
+use run::Run;
 use secrecy::Secrecy;
-
-/// What every step of a job works with.
-#[derive(Clone, Copy)]
-struct Run<'a> {
-    job: &'a Job,
-    settings: &'a Settings,
-    events: &'a dyn Events,
-    gateway: &'a Gateway<'a>,
-    secrecy: &'a Secrecy,
-    journal: &'a Journal<'a>,
-}
 
 /// By the time this returns, the exchange is in history.
 ///
-/// `env` goes to the journal alone, which needs it to find the history, and to note the place and the duration.
+/// `env` is only passed down: to the journal, which finds the history by it, and to what finds outside programs.
 pub fn run(job: &Job, input: Input, backend: &dyn Backend, events: &dyn Events, env: &Environment) -> Outcome {
     with_run(job, backend, events, env, |run, mut facts| {
         let product = match &job.records {
@@ -88,6 +83,8 @@ fn with_run<T>(
     let journal = Journal::new(job, events, env);
     let secrecy = Secrecy::new(job);
     let gateway = Gateway::new(job, backend, events, &secrecy, &journal);
-    let run = Run { job, settings: &job.settings, events, gateway: &gateway, secrecy: &secrecy, journal: &journal };
+    let programs = &Programs { env, stop: backend.stop(), timeout: job.settings.route.timeout };
+    let (settings, policy) = (&job.settings, &Policy::of(job));
+    let run = Run { job, settings, policy, events, gateway: &gateway, secrecy: &secrecy, journal: &journal, programs };
     work(run, Facts { question: job.full_question().unwrap_or_default(), ..Facts::default() })
 }

@@ -1,11 +1,12 @@
 //! What a job comes to, and the exchange that is made from it.
 
-use super::{Run, Score, Summary, Tally};
+use super::facts::{Advice, Facts};
+use super::gateway::Tally;
+use super::run::Run;
+use super::{Score, Summary};
 use crate::error::{Exit, Result};
 use crate::history::Exchange;
-use crate::model::{Coverage, Verdict};
-use crate::workspace::files::Choice;
-use crate::workspace::{Risk, stale::Staleness};
+use crate::model::Verdict;
 
 /// All that a job leaves, whether it succeeded or failed.
 pub struct Outcome {
@@ -14,6 +15,8 @@ pub struct Outcome {
     pub exchange: Exchange,
     /// The question with its secrets.
     pub question: String,
+    /// As the model wrote them.
+    pub look_ups: Vec<String>,
     pub advice: Advice,
     pub tally: Tally,
     /// Under `--against`. A run that stopped early has it for the records that finished.
@@ -45,13 +48,6 @@ pub struct Judgement {
     pub bytes: Vec<u8>,
 }
 
-/// What to keep in mind about the exchange that was followed up on.
-#[derive(Clone, Default)]
-pub struct Advice {
-    pub stale: Option<Staleness>,
-    pub risk: Option<Risk>,
-}
-
 impl Product {
     pub fn exit(&self) -> Exit {
         match self {
@@ -61,21 +57,6 @@ impl Product {
             Self::Records(summary) => summary.counts.exit(),
         }
     }
-}
-
-/// What has become known about a job. History wants it even if the job then fails.
-#[derive(Default)]
-pub(super) struct Facts {
-    pub question: String,
-    pub was_piped: bool,
-    /// What was piped, if history is to keep it.
-    pub kept_input: Option<String>,
-    pub files: Vec<Choice>,
-    pub coverage: Coverage,
-    pub advice: Advice,
-    /// How far a run over records has come.
-    pub progress: String,
-    pub score: Option<Score>,
 }
 
 pub(super) fn conclude(run: Run, facts: Facts, product: Result<Product>) -> Outcome {
@@ -98,13 +79,14 @@ pub(super) fn conclude(run: Run, facts: Facts, product: Result<Product>) -> Outc
     if tally.has_asked() {
         exchange.id = run.journal.save(&exchange);
     }
-    Outcome { product, exchange, question: facts.question, advice: facts.advice, tally, score: facts.score }
+    let Facts { question, look_ups, advice, score, .. } = facts;
+    Outcome { product, exchange, question, look_ups, advice, tally, score }
 }
 
 /// The exchange without a result, but for the progress of a run over records.
 pub(super) fn exchange_so_far(run: Run, facts: &Facts) -> Exchange {
     let tally = run.gateway.tally();
-    let question = run.secrecy.hide(&facts.question);
+    let question = run.secrecy.hider().hide_known(&facts.hidden_question).into_owned();
     let blank = run.journal.blank_exchange();
     Exchange {
         question_masked: question != facts.question,
@@ -114,7 +96,7 @@ pub(super) fn exchange_so_far(run: Run, facts: &Facts) -> Exchange {
         usage: tally.usage,
         cached: tally.cache_hits > 0 && tally.requests == 0,
         piped: facts.was_piped,
-        input: facts.kept_input.as_deref().map(|input| run.secrecy.hide(input)),
+        input: facts.kept_input.clone(),
         files: facts.files.clone(),
         coverage: facts.coverage,
         ..blank

@@ -28,7 +28,7 @@ impl Display for Binary {
             Self::Known(kind) => write!(f, "it is binary data ({})", kind.extension()),
             Self::Utf16WithoutMark => f.write_str("it looks like UTF-16 without a byte-order mark"),
             Self::NulSeparated => f.write_str("it is binary data, or separated by NUL bytes"),
-            Self::Unknown => f.write_str("it is binary data"),
+            Self::Unknown => f.write_str("it is binary data, full of NUL bytes or control characters"),
         }
     }
 }

@@ -1,57 +1,33 @@
-//! Telling images, PDFs and other binary data from text.
+//! Images and PDFs, which go to the model as they are.
 
+use super::binary;
 use crate::claude::{MAX_IMAGE_BYTES, MAX_PDF_BYTES};
-use crate::error::Error;
+use crate::error::{Error, Result};
 use crate::model::Block;
-use crate::text::{Reading, split_bom};
 use base64::Engine;
 use bytesize::ByteSize;
 
-const PDF: &str = "application/pdf";
+pub const PDF: &str = "application/pdf";
 const IMAGES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 
-/// A kind of binary file.
-#[derive(Clone, Copy)]
-pub struct FileType(infer::Type);
-
-impl FileType {
-    /// `None` for text, even if it starts with a word such as "GIF" or "MZ".
-    pub fn of(start: &[u8], reading: Reading) -> Option<Self> {
-        let kind = infer::get(start).filter(|kind| kind.matcher_type() != infer::MatcherType::Text)?;
-        let is_binary = match kind.mime_type() {
-            // A PDF may be all text. A gate then reads it as text, as a shell would.
-            PDF if reading == Reading::Tidy => start.starts_with(b"%PDF-"),
-            _ => split_bom(start).0 == encoding_rs::UTF_8 && start.contains(&0),
-        };
-        if is_binary { Some(Self(kind)) } else { None }
-    }
-
-    /// The most that the model takes, if it takes this kind at all.
-    pub fn size_limit(self) -> Option<usize> {
-        match self.0.mime_type() {
-            PDF => Some(MAX_PDF_BYTES),
-            name if IMAGES.contains(&name) => Some(MAX_IMAGE_BYTES),
-            _ => None,
-        }
-    }
-
-    pub fn block(self, bytes: &[u8]) -> Block {
-        let base64 = base64::engine::general_purpose::STANDARD.encode(bytes);
-        Block::Media { media_type: self.0.mime_type().into(), base64 }
+/// The most that the model takes, if it takes this type at all.
+pub fn size_limit(media_type: &str) -> Option<usize> {
+    match media_type {
+        PDF => Some(MAX_PDF_BYTES),
+        name if IMAGES.contains(&name) => Some(MAX_IMAGE_BYTES),
+        _ => None,
     }
 }
 
-pub fn too_large(what: &str, limit: usize) -> Error {
-    let limit = ByteSize(limit as u64).display().si();
-    Error::usage(format!("{what} is too large: the limit for this kind of image or PDF is {limit}"))
-}
-
-pub fn binary_error(what: &str, kind: Option<FileType>) -> Error {
-    let why = match kind {
-        Some(kind) => format!("it is binary data ({})", kind.0.extension()),
-        None => "it holds NUL bytes, so it is binary data or UTF-16 without a byte-order mark".into(),
-    };
-    Error::usage(format!("cannot send {what}: {why}; qq takes text, PNG, JPEG, GIF, WebP and PDF"))
+pub fn block(media_type: &str, bytes: &[u8], what: &str) -> Result<Block> {
+    let limit = size_limit(media_type).unwrap_or_default();
+    if bytes.len() > limit {
+        let limit = ByteSize(limit as u64).display().si();
+        return Err(Error::usage(format!("{what} is too large: the limit for this kind of image or PDF is {limit}")));
+    }
+    // Claude Code takes a PDF only if the header comes first.
+    let bytes = &bytes[binary::pdf_start(bytes).unwrap_or(0)..];
+    Ok(Block::Media { media_type: media_type.into(), base64: base64::engine::general_purpose::STANDARD.encode(bytes) })
 }
 
 /// Binary data as a shell reads it: NULs vanish, and only ASCII can spell a command.

@@ -5,8 +5,9 @@ use crate::error::{Context, Error, Kind, Result};
 use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::os::fd::AsFd;
-use std::os::unix::fs::FileTypeExt;
+use std::os::unix::fs::{FileExt, FileTypeExt};
 use std::path::Path;
+use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
 /// An open source of bytes.
@@ -14,11 +15,13 @@ pub struct Stream {
     pub file: File,
     /// What messages call it.
     pub what: String,
+    /// What `peek` took from a pipe.
+    peeked: Mutex<Vec<u8>>,
 }
 
 impl Stream {
     pub fn new(file: File, what: impl Into<String>) -> Self {
-        Self { file, what: what.into() }
+        Self { file, what: what.into(), peeked: Mutex::default() }
     }
 
     pub fn stdin() -> Option<Self> {
@@ -48,12 +51,36 @@ impl Stream {
 
     /// Whether a read would return before this time is up. `None` waits for ever.
     pub fn is_ready_within(&self, limit: Option<Duration>) -> bool {
-        descriptor::is_readable_within(self.file.as_fd(), limit)
+        !self.peeked().is_empty() || descriptor::is_readable_within(self.file.as_fd(), limit)
+    }
+
+    /// The first few bytes, which are still to be read afterwards. It waits for no more than the first of them.
+    pub fn peek(&self) -> Result<Vec<u8>> {
+        let mut opening = vec![0; 512];
+        let position = self.position();
+        let count = match position {
+            Some(at) => self.file.read_at(&mut opening, at),
+            None => (&mut &*self).read(&mut opening),
+        };
+        opening.truncate(count.context(Kind::Usage, format_args!("cannot read {}", self.what))?);
+        if position.is_none() {
+            self.peeked().splice(..0, opening.iter().copied());
+        }
+        Ok(opening)
+    }
+
+    fn peeked(&self) -> MutexGuard<'_, Vec<u8>> {
+        self.peeked.lock().expect("no holder panics")
     }
 }
 
 impl Read for &Stream {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.peeked().as_slice().read(buffer)?;
+        if count > 0 {
+            self.peeked().drain(..count);
+            return Ok(count);
+        }
         loop {
             match (&self.file).read(buffer) {
                 // The caller has left the descriptor non-blocking.

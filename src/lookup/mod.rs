@@ -1,4 +1,84 @@
-//! The look-ups with which a model reads more of an input.
+//! The look-ups with which a model reads more of an input. Each has a file, and a line in `ALL`.
 
+mod grep;
+mod lines;
+mod listing;
+mod reply;
 pub mod search;
 pub mod sql;
+#[cfg(test)]
+mod tests;
+
+pub use reply::{Call, read_calls};
+
+use crate::data::Tables;
+use crate::error::Result;
+use crate::input::Document;
+use crate::stop::Stop;
+use crate::text::within;
+
+/// The most that one round of look-ups gives back, in bytes.
+pub const MAX_ROUND: usize = 16 << 10;
+
+/// One thing that a model may ask for.
+pub struct LookUp {
+    pub verb: &'static str,
+    /// Its line in the prompt.
+    pub usage: &'static str,
+    /// `None` for `read-all`, which the engine carries out, since it may take a model.
+    run: Option<Run>,
+}
+
+/// From the argument and a budget in bytes to the result. A mistake of the model's is a result too.
+type Run = fn(&Scope, &str, usize, &Stop) -> Result<String>;
+
+pub static SQL: LookUp = LookUp {
+    verb: "sql",
+    usage: sql::USAGE,
+    run: Some(|scope, query, budget, stop| scope.sql.run(query.trim(), budget, stop)),
+};
+pub static SEARCH: LookUp = LookUp {
+    verb: "search",
+    usage: search::USAGE,
+    run: Some(|scope, words, budget, stop| search::run(&Vec::from_iter(&scope.documents), words.trim(), budget, stop)),
+};
+pub static GREP: LookUp = LookUp {
+    verb: "grep",
+    usage: grep::USAGE,
+    run: Some(|scope, pattern, budget, stop| grep::run(&scope.documents, pattern, budget, stop)),
+};
+pub static LINES: LookUp = LookUp {
+    verb: "lines",
+    usage: lines::USAGE,
+    run: Some(|scope, range, budget, _| lines::run(&scope.documents, range, budget)),
+};
+pub static READ_ALL: LookUp = LookUp {
+    verb: "read-all",
+    usage: "@qq read-all    gives all of the input, or notes on each part of it. It is slow and costly, but the only \
+        way to sum up, review, convert or rewrite all of it, or to find what no word or query can match",
+    run: None,
+};
+
+pub static ALL: [&LookUp; 5] = [&SQL, &SEARCH, &GREP, &LINES, &READ_ALL];
+
+/// All that the look-ups of one question can read.
+pub struct Scope {
+    pub documents: Vec<Document>,
+    pub sql: sql::Session,
+}
+
+impl Scope {
+    pub fn new(documents: Vec<Document>, tables: &Tables) -> Self {
+        Self { sql: sql::Session::new(&documents, tables), documents }
+    }
+
+    /// At most `budget` bytes. `None` if the call is for `read-all`.
+    pub fn answer(&self, call: &Call, budget: usize, stop: &Stop) -> Result<Option<String>> {
+        let result = match ALL.iter().find(|look_up| look_up.verb == call.verb).map(|look_up| look_up.run) {
+            Some(Some(run)) => run(self, &call.argument, budget, stop)?,
+            Some(None) => return Ok(None),
+            None => format!("There is no such look-up. There are {}.", ALL.map(|look_up| look_up.verb).join(", ")),
+        };
+        Ok(Some(within(result, budget)))
+    }
+}

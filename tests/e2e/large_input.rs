@@ -3,10 +3,10 @@
 use crate::{sandbox, utf16};
 use qq_kit::{Reply, Request, Sandbox};
 
-const CAUSE: &str = "FATAL: the ledger is locked";
+pub const CAUSE: &str = "FATAL: the ledger is locked";
 
 /// About 900 KB. The cause is line 7001, far from both ends.
-fn log() -> String {
+pub fn log() -> String {
     let routine =
         |number: usize| format!("2026-01-01T10:00:00.{number:05}Z INFO request {number} was served in 3 ms\n");
     let before: String = (1..=7000).map(routine).collect();
@@ -61,18 +61,20 @@ fn a_log_gives_the_same_digest_however_it_arrives() {
 #[test]
 fn what_fits_and_what_is_no_log_get_no_digest() {
     let qq = sandbox();
-    qq.qq(&["why?"]).stdin(&log()[..100_000]).run().exits(0).is_quiet();
+    qq.qq(&["why?"]).stdin(&log()[..60_000]).run().exits(0).is_quiet();
     let source = "fn main() {\n    println!(\"error\");\n}\n".repeat(8000);
-    qq.qq(&["why?"]).stdin(&source).run().exits(0).says_only("2 parts");
+    qq.qq(&["why?"]).stdin(&source).run().exits(0).says_only("passages");
     qq.qq(&["--overflow", "digest", "why?"]).stdin(&source).run().exits(0).says_only("digest");
 }
 
 #[test]
 fn a_gate_never_judges_a_digest() {
     let qq = sandbox();
+    qq.api.model(|_| Reply::text("no"));
     for overflow in ["auto", "digest"] {
-        qq.qq(&["--overflow", overflow, "--unless", "fatal?"]).stdin(log()).run();
+        qq.qq(&["--overflow", overflow, "--unless", "fatal?"]).stdin(log()).run().prints(&log());
     }
+    assert_eq!(qq.api.count(), 2);
     assert!(qq.api.requests().iter().all(|request| request.mentions("request 3456 was served")));
 }
 
@@ -80,7 +82,8 @@ fn a_gate_never_judges_a_digest() {
 fn look_ups_are_answered_as_data_and_never_printed() {
     for mode in ["--stream", "--stats"] {
         let qq = sandbox();
-        let asking = "Let me check.\n```\n@qq lines 3000-3001\n@qq grep request 12\\d{3} was\n```";
+        let lead_in = "The digest does not show that, so I will check. ".repeat(20);
+        let asking = &format!("{lead_in}\n```\n@qq lines 3000-3001\n@qq grep request 12\\d{{3}} was\n```");
         qq.api.script([Reply::trickle(asking, 2, Default::default()), Reply::text("1000 of them")]);
         qq.qq(&[mode, "how many?"]).stdin(log()).run().prints("1000 of them\n");
         let requests = qq.api.requests();
@@ -90,6 +93,31 @@ fn look_ups_are_answered_as_data_and_never_printed() {
         }
         assert!(requests[1].text().len() < requests[0].text().len() + (17 << 10));
     }
+}
+
+#[test]
+fn grep_takes_its_pattern_as_it_is_written_and_counts_every_match() {
+    let qq = sandbox();
+    let requests = "10:00:00 GET /a/1502 200 5021\n".repeat(9000) + &"10:00:00 GET /a 502 7\n".repeat(10);
+    replies(&qq, &["@qq grep ^[^0-9]\n@qq grep  502 ", "done"]);
+    qq.qq(&["how many?"]).stdin(format!("started\n{requests}stopped\n")).run().prints("done\n");
+    assert!(qq.api.last().mentions("\n2 lines match") && qq.api.last().mentions("\n10 lines match"));
+
+    replies(&qq, &["@qq grep failed", "done"]);
+    let json =
+        format!("[{}{{}}]", r#"{"state":"failed","note":"a text that makes the document long enough"},"#.repeat(870));
+    qq.qq(&["how many?"]).stdin(json).run().prints("done\n");
+    assert!(qq.api.last().mentions("1 line matches, 870 times"));
+}
+
+#[test]
+fn the_timeout_ends_a_slow_grep() {
+    let qq = sandbox();
+    qq.qq(&["--pool", "start"]).run().exits(0);
+    let noise = |number: u64| format!("{:b}", number.wrapping_mul(0x9e37_79b9_7f4a_7c15));
+    let input: String = (0..100_000).map(noise).collect();
+    replies(&qq, &["@qq grep 1[01]{9000}[^01]"]);
+    qq.qq(&["--timeout", "4s", "--overflow", "digest", "how many?"]).stdin(input + "x").run().fails(10, "--timeout");
 }
 
 #[test]
@@ -107,7 +135,7 @@ fn a_bad_look_up_gets_its_error_back() {
     let qq = sandbox();
     replies(&qq, &["@qq grep (\n@qq lines 99999-99999\n@qq cat /etc/passwd", "done"]);
     qq.qq(&["why?"]).stdin(log()).run().prints("done\n");
-    for error in ["unclosed group", "only 14000 lines", "the look-ups are"] {
+    for error in ["unclosed group", "only 14000 lines", "no such look-up"] {
         assert!(qq.api.last().mentions(error), "{error}");
     }
 }

@@ -21,6 +21,7 @@ mod large_input;
 mod manual;
 mod outputs;
 mod oversize;
+mod overviews;
 mod passages;
 mod pool;
 mod pre_commit;
@@ -38,6 +39,7 @@ mod sql;
 mod storage;
 mod tables;
 mod typist;
+mod unpack;
 mod why;
 mod worker_faults;
 

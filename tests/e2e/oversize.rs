@@ -88,7 +88,7 @@ fn a_diff_is_split_between_files_and_a_part_inside_one_names_it() {
         format!("diff --git a/{name} b/{name}\n@@ -0,0 +1,{lines} @@\n{}", "+let x = 1;\n".repeat(lines))
     };
     let diff = [file("a.rs", 10_000), file("b.rs", 10_000), file("c.rs", 20_000)].concat();
-    qq.qq(&["what changed?"]).stdin(diff).run().exits(0).says_only("parts");
+    qq.qq(&["--overflow", "split", "what changed?"]).stdin(diff).run().exits(0).says_only("parts");
     let requests = qq.api.requests();
     assert!(requests.iter().any(|request| request.contents()[0] == file("a.rs", 10_000)));
     assert!(requests.iter().any(|request| request.mentions("c.rs, continued")));
@@ -98,6 +98,6 @@ fn a_diff_is_split_between_files_and_a_part_inside_one_names_it() {
 fn prose_past_the_total_is_refused_with_its_size() {
     let qq = sandbox();
     let prose = "It was late, and nobody in the house had thought to light a lamp.\n".repeat(80_000);
-    qq.qq(&["summarise"]).stdin(prose).run().fails(11, "--max-total").says("5.0 MiB").says("--overflow digest");
+    qq.qq(&["-r", "summarize"]).stdin(prose).run().fails(11, "5.0 MiB").says("--max-total 7M would allow it");
     assert_eq!(qq.api.count(), 0);
 }

@@ -1,53 +1,85 @@
 //! What the pool holds of an exchange for its follow-ups. None of it is written to a named file.
 
-use crate::engine::Run;
-use crate::engine::gather::GateView;
+use crate::engine::gather::{GateView, Gathered};
 use crate::engine::large::Fitted;
-use crate::fingerprint::stamp_from;
+use crate::engine::piece::{Body, Origin, Piece};
+use crate::engine::run::Run;
 use crate::history::Exchange;
-use crate::input::Body;
+use crate::input::{Document, Kind, MAX_PIPED, Pdf, Text};
 use crate::model::{Block, Content, Coverage, Held};
+use crate::prompt::message::Turn;
 use crate::secrets::{self, Vault};
-use crate::workspace::files::Choice;
 use serde::{Deserialize, Serialize};
 use std::fs::File;
-use std::io::Write;
+use std::io;
+use std::ops::Range;
+use std::sync::Arc;
 
 /// What a follow-up needs of an exchange, and history must not keep.
 #[derive(Serialize, Deserialize)]
 pub struct Memory {
     pub vault: Option<Vault>,
-    /// After a digest or a split, all that was sent. Otherwise only what came through pipes, since files are read afresh.
-    pub contents: Vec<Content>,
-    gate_view: GateView,
-    /// With these, the turn can be sent again byte for byte.
-    pub closing: String,
-    /// The names of the pieces that the model did not see whole. `None` is what was piped.
-    pub unseen: Vec<Option<String>>,
-    /// `original` may be the user's own file, which can change.
-    stamp: Option<String>,
-    /// What was piped, if the model did not see it whole.
+    /// It was asked under `--send-secrets`, so its texts have theirs still.
+    pub has_secrets: bool,
+    /// `Some` if the model was offered look-ups. Any other turn can be built again from its content.
+    pub sent: Option<Sent>,
+    pub gate_view: GateView,
+    /// Only what came through pipes, since files are read afresh.
+    piped: Vec<HeldPiece>,
+    /// Holds the large texts among those.
     #[serde(skip)]
-    pub original: Option<File>,
+    file: Option<Arc<File>>,
+}
+
+/// With this, a turn can be sent again byte for byte.
+#[derive(Serialize, Deserialize)]
+pub struct Sent {
+    pub contents: Vec<(String, Block)>,
+    pub closing: String,
+    /// The names of the documents that the model has whole. `None` is what was piped.
+    pub whole: Vec<Option<String>>,
+}
+
+#[derive(Serialize, Deserialize)]
+enum HeldPiece {
+    Media(Origin, Content),
+    Text {
+        origin: Origin,
+        name: Option<String>,
+        kind: Kind,
+        text: HeldText,
+        visible: Option<HeldText>,
+        is_of_pdf: bool,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+enum HeldText {
+    Here(String),
+    InFile(Range<u64>),
 }
 
 impl Memory {
-    pub fn keep(run: Run, fitted: Fitted, files: &[Choice], gate_view: GateView, closing: String) {
+    pub fn keep(run: Run, gathered: Gathered, fitted: &Fitted, turn: Turn) {
         let vault = run.secrecy.vault();
-        let Fitted { mut contents, unseen: pieces, .. } = fitted;
-        if pieces.is_empty() {
-            let is_pipe = |name: &String| files.iter().any(|file| file.name == *name && file.content_hash.is_none());
-            contents.retain(|content| content.name.as_ref().is_none_or(is_pipe));
-        }
-        if run.settings.incognito || (vault.is_none() && contents.is_empty()) {
+        let piped: Vec<&Piece> =
+            gathered.pieces.iter().filter(|piece| !matches!(piece.origin, Origin::File(_))).collect();
+        if run.settings.incognito || (vault.is_none() && piped.is_empty() && fitted.offered.is_empty()) {
             return;
         }
-        let unseen = pieces.iter().map(|piece| piece.name.clone()).collect();
-        let file = pieces.into_iter().find(|piece| piece.name.is_none()).and_then(|piece| as_file(piece.body));
-        let memory =
-            Self { vault, contents, gate_view, closing, unseen, stamp: stamp_of(file.as_ref()), original: None };
+        let whole = fitted.shown.iter().filter(|shown| shown.is_whole).map(|shown| shown.document.name.clone());
+        let sent = Sent { contents: turn.contents, closing: turn.closing, whole: whole.collect() };
+        let mut large = LargeTexts { texts: Vec::new(), size: 0, smallest: run.settings.max_input as u64 };
+        let memory = Self {
+            vault,
+            has_secrets: run.settings.send_secrets,
+            sent: Some(sent).filter(|_| !fitted.offered.is_empty()),
+            gate_view: gathered.gate_view,
+            piped: piped.into_iter().filter_map(|piece| large.hold(piece).ok()).collect(),
+            file: None,
+        };
         let text = serde_json::to_string(&memory).expect("it holds only text");
-        run.gateway.hold(Held { text, file });
+        run.gateway.hold(Held { text, file: large.into_file().ok().flatten() });
     }
 
     pub fn recall(run: Run, exchange: &Exchange) -> Option<Self> {
@@ -56,48 +88,69 @@ impl Memory {
             return None;
         }
         let held = run.gateway.held(&exchange.nonce)?;
-        let mut memory: Self = serde_json::from_str(&held.text).ok()?;
-        if stamp_of(held.file.as_ref()) == memory.stamp {
-            memory.original = held.file;
-        }
-        Some(memory)
+        Some(Self { file: held.file.map(Arc::new), ..serde_json::from_str(&held.text).ok()? })
     }
 
-    pub fn piped(&self) -> Option<&Block> {
-        self.whole(None)
-    }
-
-    /// What came from stdin or, with a name, from a pipe such as `<(…)`.
-    pub fn whole(&self, name: Option<&str>) -> Option<&Block> {
-        if !self.unseen.is_empty() {
-            return None;
-        }
-        self.contents.iter().find(|content| content.name.as_deref() == name).map(|content| &content.body)
-    }
-
-    pub fn piped_for_gate(&self) -> Option<Block> {
-        match &self.gate_view {
-            GateView::Same => self.piped().cloned(),
-            GateView::Complete(text) => Some(Block::Text(text.clone())),
-            GateView::Nothing => None,
-        }
+    /// `None` if some of it could not be held.
+    pub fn piped(&self) -> Option<Vec<Piece>> {
+        let text_of = |held: &HeldText| match held {
+            HeldText::Here(text) => Some(Text::from(text.clone())),
+            HeldText::InFile(range) => Some(Text::in_file(self.file.clone()?, range.clone())),
+        };
+        let piece_of = |held: &HeldPiece| match held {
+            HeldPiece::Media(origin, content) => Some(Piece::new(*origin, Body::Media(content.clone()))),
+            HeldPiece::Text { origin, name, kind, text, visible, is_of_pdf } => {
+                let mut document = Document::new(name.clone(), *kind, text_of(text)?);
+                document.visible_text = visible.as_ref().and_then(text_of);
+                document.pdf = is_of_pdf.then_some(Pdf { sendable: None });
+                Some(Piece::new(*origin, Body::Text(document)))
+            }
+        };
+        self.piped.iter().map(piece_of).collect()
     }
 }
 
-fn as_file(body: Body) -> Option<File> {
-    match body {
-        Body::OnDisk(file) => Some(file),
-        in_memory => {
-            let source = in_memory.source()?;
-            let mut bytes = vec![0; source.size() as usize];
-            source.read_at(&mut bytes, 0).ok()?;
-            let mut file = tempfile::tempfile().ok()?;
-            file.write_all(&bytes).ok()?;
-            Some(file)
-        }
-    }
+/// The texts that go into one file, since the pool's memory is small.
+struct LargeTexts {
+    texts: Vec<Text>,
+    size: u64,
+    smallest: u64,
 }
 
-fn stamp_of(file: Option<&File>) -> Option<String> {
-    file.map(|file| stamp_from(file.metadata()))
+impl LargeTexts {
+    fn hold(&mut self, piece: &Piece) -> io::Result<HeldPiece> {
+        Ok(match &piece.body {
+            Body::Media(content) => HeldPiece::Media(piece.origin, content.clone()),
+            Body::Text(document) => HeldPiece::Text {
+                origin: piece.origin,
+                name: document.name.clone(),
+                kind: document.kind,
+                text: self.place(&document.text)?,
+                visible: document.visible_text.as_ref().map(|text| self.place(text)).transpose()?,
+                is_of_pdf: document.pdf.is_some(),
+            },
+        })
+    }
+
+    fn place(&mut self, text: &Text) -> io::Result<HeldText> {
+        if text.size() <= self.smallest {
+            return text.whole().map(HeldText::Here);
+        }
+        self.texts.push(text.clone());
+        self.size += text.size();
+        Ok(HeldText::InFile(self.size - text.size()..self.size))
+    }
+
+    fn into_file(self) -> io::Result<Option<File>> {
+        match &self.texts[..] {
+            // A file that was redirected to stdin can be larger than any pipe.
+            _ if self.size == 0 || self.size > 2 * MAX_PIPED => Ok(None),
+            [only] if let Some(file) = only.own_file() => file.try_clone().map(Some),
+            texts => {
+                let mut file = tempfile::tempfile()?;
+                texts.iter().try_for_each(|text| io::copy(&mut text.reader(), &mut file).map(drop))?;
+                Ok(Some(file))
+            }
+        }
+    }
 }

@@ -1,13 +1,16 @@
 //! Rebuilding the earlier turns with their content, so that the message starts as it did before.
 
-use super::{Conversation, Earlier};
-use crate::digest::MAX_DIGEST;
-use crate::engine::Run;
-use crate::engine::gather::{self, Piece};
+use super::conversation::{Conversation, Earlier};
+use super::memory::Sent;
+use crate::engine::gather::{GateView, Reader};
+use crate::engine::large::Shown;
+use crate::engine::piece::{self, Body, Origin, Piece};
+use crate::engine::run::Run;
 use crate::error::Result;
 use crate::history::Exchange;
-use crate::input::Body;
-use crate::model::{Block, Content, Coverage};
+use crate::input::{self, Document, Kind};
+use crate::model::Coverage;
+use crate::overview::MAX_OVERVIEWS;
 use crate::prompt::message::Turn;
 use crate::prompt::notices;
 use crate::workspace::files::Choice;
@@ -19,164 +22,181 @@ pub struct Replay {
     pub last_answer: Option<String>,
     /// The pieces that no earlier turn holds.
     pub new_pieces: Vec<Piece>,
-    /// What the model saw only in part, and can still look things up in.
-    pub unseen: Vec<Piece>,
+    /// The documents that earlier turns do hold, in some form.
+    pub shown: Vec<Shown>,
     pub coverage: Coverage,
+    /// Some turn has told the model of look-ups.
+    pub has_look_ups: bool,
     /// What was piped in some turn cannot be sent again.
     pub lacks_piped: bool,
 }
 
-impl Conversation {
-    /// `files` are those among the `pieces`, as they are now.
-    pub fn replay(self, run: Run, pieces: Vec<Piece>, files: &[Choice]) -> Result<Replay> {
-        let mut replay = Replay { new_pieces: pieces, ..Replay::default() };
-        let mut earlier = self.earlier;
-        for Earlier { exchange, .. } in &earlier {
-            replay.turns.push(Turn {
-                nonce: exchange.nonce.clone(),
-                head: exchange.head.clone(),
-                question: exchange.question.clone(),
-                previous_answer: replay.last_answer.replace(exchange.full_answer()),
-                ..Turn::default()
-            });
-        }
-        let mut is_complete = vec![false; earlier.len()];
-        // A gate never judges a digest or notes.
-        if !run.job.form.is_gate() {
-            for (index, earlier) in earlier.iter_mut().enumerate() {
-                is_complete[index] = replay.restore_partial_view(run, index, earlier, files);
+/// `files` are those among the `pieces`, as they are now.
+pub fn replay(run: Run, conversation: Conversation, pieces: Vec<Piece>, files: &[Choice]) -> Result<Replay> {
+    let mut replay = Replay { new_pieces: pieces, ..Replay::default() };
+    let mut to_rebuild = Vec::new();
+    for (index, mut earlier) in conversation.earlier.into_iter().enumerate() {
+        let exchange = &earlier.exchange;
+        replay.turns.push(Turn {
+            nonce: exchange.nonce.clone(),
+            head: exchange.head.clone(),
+            question: exchange.question.clone(),
+            previous_answer: replay.last_answer.replace(exchange.full_answer()),
+            ..Turn::default()
+        });
+        replay.has_look_ups |= !matches!(exchange.coverage, Coverage::Whole | Coverage::Truncated);
+        let piped = piped_pieces(run, &earlier)?;
+        let unchanged: Option<Vec<usize>> = attached(exchange).map(|then| place_if_unchanged(then, files)).collect();
+        let needs_hiding = earlier.needs_hiding(run);
+        let sent = earlier.memory.as_mut().and_then(|memory| memory.sent.take());
+        match (sent, unchanged) {
+            (Some(sent), Some(places)) if run.policy.is_lenient && !needs_hiding => {
+                replay.restore_as_sent(run, sent, piped, &places);
+                replay.coverage = replay.coverage.max(earlier.exchange.coverage);
             }
+            _ => to_rebuild.push((index, earlier.exchange, piped)),
         }
-        let to_restore: Vec<(usize, &Earlier)> =
-            earlier.iter().enumerate().filter(|(index, _)| !is_complete[*index]).collect();
-        replay.restore_piped(run, &to_restore);
-        let is_whole = gather::text_size(&replay.new_pieces) <= run.settings.max_input;
-        for (index, earlier) in to_restore {
-            replay.restore_pipes(run, index, earlier);
-            replay.restore_files(index, &earlier.exchange, files, is_whole)?;
-        }
-        if replay.lacks_piped {
-            let what = "what was piped earlier is no longer available";
-            run.events.note(&format!("{what}, and the model is told so; pipe it again if it matters"));
-        }
-        Ok(replay)
     }
+
+    let max_input = run.settings.max_input;
+    let new_size = piece::text_size(&replay.new_pieces);
+    let mut room = max_input.saturating_sub(if new_size > max_input { MAX_OVERVIEWS } else { new_size });
+    // Newest first, so that the oldest content is what does not fit.
+    for (index, exchange, piped) in to_rebuild.iter_mut().rev() {
+        replay.restore_piped(run, *index, exchange, piped.take(), &mut room)?;
+    }
+    for (index, exchange, _) in &to_rebuild {
+        replay.restore_files(*index, exchange, files, exchange.coverage == Coverage::Whole && new_size <= max_input)?;
+    }
+    if replay.lacks_piped {
+        let what = "what was piped earlier is no longer available";
+        run.events.note(&format!("{what}, and the model is told so; pipe it again if it matters"));
+    }
+    Ok(replay)
 }
 
 impl Replay {
-    /// Puts back a digest or notes, unless a file that they are about has changed or is not attached any more.
-    fn restore_partial_view(&mut self, run: Run, index: usize, earlier: &mut Earlier, files: &[Choice]) -> bool {
-        let Earlier { exchange, memory: Some(memory) } = earlier else { return false };
-        let names: Option<Vec<&str>> = exchange.files.iter().map(|then| name_if_unchanged(then, files)).collect();
-        let Some(names) = names else { return false };
-        if memory.unseen.is_empty() {
-            return false;
+    /// For the last of the turns so far. `places` are those of its files among the new question's.
+    fn restore_as_sent(&mut self, run: Run, sent: Sent, piped: Option<Vec<Piece>>, places: &[usize]) {
+        let files = self.take_pieces(|origin| matches!(origin, Origin::File(place) if places.contains(&place)));
+        let turn = self.turns.last_mut().expect("it was just added");
+        turn.contents = sent.contents;
+        turn.closing = sent.closing;
+        if piped.is_none() {
+            turn.close_with(notices::ORIGINAL_IS_GONE);
+            let what = "only an excerpt is left of what was piped earlier";
+            run.events.note(&format!("{what}, and the model is told so; pipe it again if it matters"));
         }
-        for (name, then) in names.into_iter().zip(&exchange.files) {
-            if let Some(piece) = self.take_piece(name)
-                && memory.unseen.contains(&Some(then.name.clone()))
-            {
-                self.unseen.push(piece);
-            }
+        for document in piped.iter().flatten().chain(&files).filter_map(Piece::document) {
+            self.shown.push(Shown { document: document.clone(), is_whole: sent.whole.contains(&document.name) });
         }
+        self.has_look_ups = true;
+    }
+
+    /// What was sent whole goes where it first was. Anything larger gets a new overview, for the new question.
+    fn restore_piped(
+        &mut self,
+        run: Run,
+        index: usize,
+        exchange: &Exchange,
+        piped: Option<Vec<Piece>>,
+        room: &mut usize,
+    ) -> Result<()> {
         let turn = &mut self.turns[index];
-        for content in memory.contents.drain(..) {
-            turn.attach(content);
-        }
-        turn.closing = std::mem::take(&mut memory.closing);
-        match memory.original.take() {
-            Some(file) => self.unseen.push(Piece { name: None, body: Body::OnDisk(file), is_log: false }),
-            None if memory.unseen.contains(&None) => {
-                turn.close_with(notices::ORIGINAL_IS_GONE);
-                run.events.note("only an excerpt is left of what was piped earlier, and the model is told so; pipe it again if it matters");
+        match piped {
+            Some(pieces) if pieces.is_empty() => {}
+            Some(pieces) if exchange.coverage == Coverage::Whole && piece::text_size(&pieces) <= *room => {
+                *room -= piece::text_size(&pieces);
+                self.attach(index, &pieces)?;
             }
-            None => {}
-        }
-        self.coverage = exchange.coverage;
-        true
-    }
-
-    fn restore_piped(&mut self, run: Run, earlier: &[(usize, &Earlier)]) {
-        let max_input = run.settings.max_input;
-        let new_size = gather::text_size(&self.new_pieces);
-        let mut room = max_input.saturating_sub(if new_size > max_input { MAX_DIGEST } else { new_size });
-        // Newest first, so that the oldest content is what does not fit.
-        for (index, earlier) in earlier.iter().rev().filter(|(_, earlier)| earlier.exchange.piped) {
-            let turn = &mut self.turns[*index];
-            match piped_content(earlier, run.job.form.is_gate()) {
-                Some(content) if content.text_size() <= room => {
-                    room -= content.text_size();
-                    turn.attach(content);
-                }
-                _ => {
-                    turn.close_with(notices::PIPED_IS_GONE);
-                    self.lacks_piped = true;
-                }
+            Some(pieces)
+                if exchange.coverage != Coverage::Whole && run.policy.check(piece::text_size(&pieces)).is_ok() =>
+            {
+                turn.close_with(notices::PIPED_IS_BELOW);
+                self.new_pieces.splice(..0, pieces);
+            }
+            _ => {
+                turn.close_with(if exchange.piped { notices::PIPED_IS_GONE } else { notices::FILE_IS_GONE });
+                self.lacks_piped = true;
             }
         }
-    }
-
-    /// Those that were attached as files, such as `<(…)`. A gate gets none, since they were tidied.
-    fn restore_pipes(&mut self, run: Run, index: usize, earlier: &Earlier) {
-        for pipe in earlier.exchange.files.iter().filter(|file| file.content_hash.is_none()) {
-            match earlier.memory.as_ref().and_then(|memory| memory.whole(Some(&pipe.name))) {
-                Some(body) if !run.job.form.is_gate() => {
-                    self.turns[index].attach(Content { name: Some(pipe.name.clone()), body: body.clone() });
-                }
-                _ => {
-                    self.turns[index].close_with(notices::FILE_IS_GONE);
-                    self.lacks_piped = true;
-                }
-            }
-        }
+        Ok(())
     }
 
     /// An unchanged file goes where it first was, if the files can be sent whole.
     fn restore_files(&mut self, index: usize, exchange: &Exchange, files: &[Choice], is_whole: bool) -> Result<()> {
         let mut notices = Vec::new();
-        for then in exchange.files.iter().filter(|file| file.content_hash.is_some()) {
-            match name_if_unchanged(then, files) {
+        for then in attached(exchange) {
+            match place_if_unchanged(then, files) {
                 None if files.iter().any(|now| now.path == then.path) => notices.push(notices::FILE_HAS_CHANGED),
                 None => notices.push(notices::FILE_IS_GONE),
-                Some(name) if is_whole => {
-                    if let Some(piece) = self.take_piece(name) {
-                        self.turns[index].attach(Content { name: piece.name, body: piece.body.to_block()? });
-                    }
+                Some(place) if is_whole => {
+                    let pieces = self.take_pieces(|origin| origin == Origin::File(place));
+                    self.attach(index, &pieces)?;
                 }
                 Some(_) => notices.push(notices::FILE_IS_BELOW),
             }
         }
         notices.sort_unstable();
         notices.dedup();
-        for notice in notices {
-            self.turns[index].close_with(notice);
+        notices.into_iter().for_each(|notice| self.turns[index].close_with(notice));
+        Ok(())
+    }
+
+    fn attach(&mut self, index: usize, pieces: &[Piece]) -> Result<()> {
+        for piece in pieces {
+            self.turns[index].attach(piece.whole()?);
+            self.shown.extend(piece.document().map(|document| Shown { document: document.clone(), is_whole: true }));
         }
         Ok(())
     }
 
-    /// `None` if an earlier turn has it already.
-    fn take_piece(&mut self, name: &str) -> Option<Piece> {
-        let position = self.new_pieces.iter().position(|piece| piece.name.as_deref() == Some(name))?;
-        Some(self.new_pieces.remove(position))
+    /// None, if an earlier turn has them already.
+    fn take_pieces(&mut self, is_wanted: impl Fn(Origin) -> bool) -> Vec<Piece> {
+        self.new_pieces.extract_if(.., |piece| is_wanted(piece.origin)).collect()
     }
 }
 
-/// What a file of an earlier turn is called now.
-fn name_if_unchanged<'a>(then: &Choice, files: &'a [Choice]) -> Option<&'a str> {
-    let is_same =
-        |now: &&Choice| now.content_hash.is_some() && now.path == then.path && now.content_hash == then.content_hash;
-    files.iter().find(is_same).map(|now| now.name.as_str())
+/// Those of its files that can be read again, which a pipe cannot.
+fn attached(exchange: &Exchange) -> impl Iterator<Item = &Choice> {
+    exchange.files.iter().filter(|file| file.content_hash.is_some())
 }
 
-fn piped_content(earlier: &Earlier, is_for_gate: bool) -> Option<Content> {
+fn place_if_unchanged(then: &Choice, files: &[Choice]) -> Option<usize> {
+    files.iter().position(|now| now.path == then.path && now.content_hash == then.content_hash)
+}
+
+/// What came through stdin or `<(…)` in that turn. `None` if it is gone, or is not fit for a gate that asks now.
+fn piped_pieces(run: Run, earlier: &Earlier) -> Result<Option<Vec<Piece>>> {
     let Earlier { exchange, memory } = earlier;
-    let body = if !is_for_gate {
-        let held = memory.as_ref().and_then(|memory| memory.piped().cloned());
-        held.or_else(|| exchange.input.clone().map(Block::Text))?
-    } else if exchange.coverage == Coverage::Whole {
-        memory.as_ref()?.piped_for_gate()?
-    } else {
-        return None;
+    let had_other_pipes = attached(exchange).count() < exchange.files.len();
+    if !exchange.piped && !had_other_pipes {
+        return Ok(Some(Vec::new()));
+    }
+    let held = memory.as_ref().and_then(|memory| memory.piped());
+    let mut reader = Reader::new(run);
+    let mut pieces = match (memory.as_ref().map(|memory| &memory.gate_view), held) {
+        (_, held) if run.policy.is_lenient => {
+            let kept = exchange.input.clone().map(|text| Document::new(None, Kind::Prose, text.into()));
+            let Some(pieces) = held.or(kept.map(|kept| vec![Piece::new(Origin::Stdin, Body::Text(kept))])) else {
+                return Ok(None);
+            };
+            pieces
+        }
+        // Those were tidied, and a gate must see all.
+        _ if had_other_pipes || exchange.coverage == Coverage::Truncated => return Ok(None),
+        (Some(GateView::Complete(text)), _) => {
+            return Ok(Some(Piece::all_of(reader.read_text(text, None, None)?, Origin::Stdin, None)));
+        }
+        (Some(GateView::Same), Some(held)) => held,
+        _ => return Ok(None),
     };
-    Some(Content { name: None, body })
+    if earlier.needs_hiding(run) {
+        for document in pieces.iter_mut().filter_map(Piece::document_mut) {
+            let hidden = reader.read_text(&document.text.whole()?, document.name.as_deref(), Some(document.kind))?;
+            *document = hidden.documents.into_iter().next().expect("a text gives one document");
+        }
+    }
+    input::hide_known(pieces.iter_mut().filter_map(Piece::document_mut), run.secrecy.hider())?;
+    Ok(Some(pieces))
 }

@@ -1,72 +1,186 @@
 //! The files of `-f`: finding them, and reading them.
 
-use super::{Loader, Piece};
-use crate::engine::Run;
+use super::diff;
+use super::reader::Reader;
+use crate::engine::piece::{self, Origin, Piece};
+use crate::engine::run::Run;
 use crate::error::{Context, Error, Kind, Result};
+use crate::fingerprint::stamp_from;
 use crate::history;
-use crate::input::{Body, Stream};
+use crate::input::{self, Stream};
+use crate::model::Content;
 use crate::text::counted;
 use crate::workspace::files::{self, Choice, Expansion};
 use crate::workspace::stale;
 use std::collections::HashSet;
-use std::fs::DirEntry;
 use std::io::ErrorKind::NotFound;
 use std::path::{Path, PathBuf};
 
 /// Judging the wrong file could open it.
 pub const GATES_TAKE_NO_GUESS: &str = "a gate does not search for files; give -f the full path";
+/// How many of the skipped files are named to the user, and to a model that is no gate.
+const NAMED_TO_USER: usize = 3;
+const NAMED_TO_MODEL: usize = 30;
 
-/// The files that the paths mean, in order, each once.
-pub fn find(loader: &Loader, paths: &[PathBuf]) -> Result<Vec<Choice>> {
-    let run = loader.run;
-    // `None` stands for a path that must be searched for.
-    let mut found: Vec<Option<Choice>> = Vec::new();
-    let mut lost = Vec::new();
-    let mut skipped = loader.skipped.borrow_mut();
-    for path in paths {
-        run.job.reach.check(path)?;
-        if let Some(expansion) = files::expand(path, loader.limit.cap(), &run.job.reach)? {
-            mention_ignored(run, path, &expansion);
-            found.extend(expansion.files.into_iter().map(Some));
-            skipped.extend(expansion.skipped_binary.iter().map(|path| path.to_string_lossy().into_owned()));
-        } else if path.symlink_metadata().is_err_and(|error| error.kind() == NotFound) {
-            found.push(None);
-            lost.push(path.clone());
-        } else {
-            found.push(Some(Choice::as_given(path)));
-        }
-    }
-    if !skipped.is_empty() {
-        run.events.note(&format!("skipped {}", counted(skipped.len(), "binary file")));
-    }
-    let mut guessed = search(run, &lost)?.into_iter();
-    let mut seen = HashSet::new();
-    let all = found.into_iter().filter_map(|choice| choice.or_else(|| guessed.next()));
-    Ok(all.filter(|choice| seen.insert(choice.location())).collect())
+/// The files that a question is about.
+#[derive(Default)]
+pub struct Attached {
+    groups: Vec<Group>,
+    /// The files of folders that are not text.
+    skipped: Vec<String>,
 }
 
-/// A folder of logs is often ignored as a whole. Only its top is looked at, since ignored folders can be huge.
-fn mention_ignored(run: Run, folder: &Path, expansion: &Expansion) {
-    let Ok(entries) = folder.read_dir() else { return };
-    let known: HashSet<PathBuf> = (expansion.files.iter().map(Choice::location))
-        .chain(expansion.skipped_binary.iter().map(|path| Choice::as_given(path).location()))
-        .collect();
-    let is_ignored = |entry: &DirEntry| {
-        let is_visible_file = entry.file_type().is_ok_and(|kind| kind.is_file())
-            && !entry.file_name().as_encoded_bytes().starts_with(b".");
-        is_visible_file && !known.contains(&Choice::as_given(&entry.path()).location())
-    };
-    let names: Vec<_> = entries.flatten().filter(is_ignored).map(|entry| entry.file_name()).collect();
-    if let Some(first) = names.iter().min() {
-        let count = counted(names.len(), "ignored file");
-        run.events.note(&format!("left out {count} in {}, such as {}", folder.display(), first.display()));
+/// What one path stands for.
+struct Group {
+    files: Vec<Choice>,
+    is_expanded: bool,
+    /// A folder that is too large to send whole. History has it in place of its files, which may be 100,000.
+    as_one: Option<Choice>,
+}
+
+impl Group {
+    fn of_file(file: Choice) -> Self {
+        Self { files: vec![file], is_expanded: false, as_one: None }
     }
+}
+
+impl Attached {
+    /// The files that the paths mean, in order.
+    pub fn find(run: Run, paths: &[PathBuf]) -> Result<Self> {
+        let mut attached = Self::default();
+        // Each with the place that its file will take.
+        let mut lost = Vec::new();
+        for (place, path) in paths.iter().enumerate() {
+            run.job.reach.check(path)?;
+            if attached.add_folder(run, path, Choice::as_given(path))? {
+                continue;
+            }
+            if path.symlink_metadata().is_err_and(|error| error.kind() == NotFound) {
+                lost.push((place, path.clone()));
+            }
+            attached.add(Choice::as_given(path));
+        }
+        let (places, lost): (Vec<usize>, Vec<PathBuf>) = lost.into_iter().unzip();
+        for (place, guessed) in places.into_iter().zip(search(run, &lost)?) {
+            attached.groups[place] = Group::of_file(guessed);
+        }
+        Ok(attached)
+    }
+
+    /// The files of an earlier turn, and its folders as they are now.
+    pub fn again(run: Run, choices: Vec<Choice>) -> Result<Self> {
+        let mut attached = Self::default();
+        for choice in choices {
+            // The name as it was typed keeps the files' names short, where it still leads to the same place.
+            let is_same_place = Choice::as_given(choice.name.as_ref()).path == choice.path;
+            let path = if is_same_place { choice.name.clone().into() } else { choice.location() };
+            if !choice.is_folder || !attached.add_folder(run, &path, choice.clone())? {
+                attached.add(choice);
+            }
+        }
+        Ok(attached)
+    }
+
+    pub fn add(&mut self, file: Choice) {
+        self.groups.push(Group::of_file(file));
+    }
+
+    /// False if the path is neither a folder nor a pattern.
+    fn add_folder(&mut self, run: Run, path: &Path, mut choice: Choice) -> Result<bool> {
+        let Some(expansion) = files::expand(path, run.policy.cap(), &run.job.reach)? else { return Ok(false) };
+        let Expansion { files, skipped_binary, ignored, bytes } = expansion;
+        // A folder of logs is often ignored as a whole.
+        if let Some(first) = ignored.iter().filter_map(|path| path.file_name()).min() {
+            let count = counted(ignored.len(), "ignored file");
+            run.events.note(&format!("left out {count} in {}, such as {}", path.display(), first.display()));
+        }
+        self.skipped.extend(skipped_binary.iter().map(|path| path.to_string_lossy().into_owned()));
+        choice.is_folder |= bytes > run.settings.max_input as u64;
+        self.groups.push(Group { files, is_expanded: true, as_one: Some(choice).filter(|choice| choice.is_folder) });
+        Ok(true)
+    }
+
+    /// Names the skipped files to the user, and gives their names for the model. A gate gets every one, since it
+    /// must know what it has not seen.
+    pub fn mention_skipped(&self, run: Run) -> Option<Content> {
+        let names = |most: usize, between: &str| {
+            let more = self.skipped.len().saturating_sub(most);
+            let named = self.skipped[..self.skipped.len() - more].join(between);
+            if more > 0 { format!("{named}{between}and {more} more") } else { named }
+        };
+        self.skipped.first()?;
+        run.events.note(&format!(
+            "skipped {}: {}",
+            counted(self.skipped.len(), "binary file"),
+            names(NAMED_TO_USER, ", ")
+        ));
+        let text =
+            run.secrecy.hider().hide(&names(if run.policy.is_lenient { NAMED_TO_MODEL } else { usize::MAX }, "\n"));
+        Some(Content { name: Some("the names of files that were left out as binary".into()), ..Content::piped(text) })
+    }
+
+    /// Reads each file once, and adds it to `recorded` with a hash of what it held.
+    pub fn read(self, reader: &mut Reader, recorded: &mut Vec<Choice>) -> Result<Vec<Piece>> {
+        let run = reader.run;
+        let mut pieces = Vec::new();
+        let mut seen = HashSet::new();
+        let mut size = 0;
+        let mut size_in_folders = 0;
+        for group in self.groups {
+            let first = pieces.len();
+            let mut stamps = blake3::Hasher::new();
+            for mut file in group.files.into_iter().filter(|file| seen.insert(file.location())) {
+                let stream = open(run, &file)?;
+                let name = run.secrecy.hider().hide(&file.name);
+                let loaded = reader.read_file(&stream, &name, diff::limit(run, &stream.what))?;
+                let origin = if stream.position().is_some() { Origin::File(recorded.len()) } else { Origin::Pipe };
+                if group.as_one.is_some() {
+                    stamps.update((file.path + &stamp_from(stream.file.metadata())).as_bytes());
+                } else {
+                    file.content_hash = content_hash(&file, origin, loaded.original.as_ref());
+                    recorded.push(file);
+                }
+                let mut read = Piece::all_of(loaded, origin, Some(name));
+                diff::shorten(run, &mut read)?;
+                size += piece::text_size(&read);
+                size_in_folders += if group.is_expanded { piece::text_size(&read) } else { 0 };
+                check_size(run, size, size_in_folders)?;
+                pieces.extend(read);
+            }
+            if let Some(mut folder) = group.as_one {
+                folder.content_hash = Some(stamps.finalize().to_hex()[..32].into());
+                recorded.push(folder);
+            }
+            if group.is_expanded {
+                mark_if_mostly_source(&mut pieces[first..]);
+            }
+        }
+        Ok(pieces)
+    }
+}
+
+/// The files' sizes were checked before, but a packed one holds more.
+fn check_size(run: Run, size: usize, size_in_folders: usize) -> Result<()> {
+    run.policy.check(size)?;
+    let cap = run.policy.cap();
+    match size_in_folders > cap.bytes {
+        true => Err(Error::usage(format!("the input is too large: unpacked, its folders exceed {cap}"))),
+        false => Ok(()),
+    }
+}
+
+/// By the number of files, so that one large fixture does not make a repository a table.
+fn mark_if_mostly_source(folder: &mut [Piece]) {
+    let kinds = folder.iter().filter_map(|piece| Some(piece.document()?.kind));
+    let written = kinds.filter(|kind| matches!(kind, input::Kind::Source | input::Kind::Prose)).count();
+    let is_mostly_source = written * 2 > folder.len();
+    folder.iter_mut().for_each(|piece| piece.is_among_source = is_mostly_source);
 }
 
 /// One walk over the workspace finds them all.
 fn search(run: Run, lost: &[PathBuf]) -> Result<Vec<Choice>> {
     let Some(first) = lost.first() else { return Ok(Vec::new()) };
-    if run.job.form.is_gate() {
+    if !run.policy.is_lenient {
         return Err(files::missing(first).hint(GATES_TAKE_NO_GUESS));
     }
     let guessed = files::search(lost, run.journal.place(), &run.job.reach, history::now())?;
@@ -76,43 +190,18 @@ fn search(run: Run, lost: &[PathBuf]) -> Result<Vec<Choice>> {
     Ok(guessed)
 }
 
-/// Also notes in each choice what its file held.
-pub fn read(loader: &Loader, files: &mut [Choice]) -> Result<Vec<Piece>> {
-    let mut pieces = Vec::new();
-    let mut in_memory = 0;
-    for file in files {
-        let body = loader.read(&open(loader.run, file)?, None)?;
-        file.content_hash = content_hash(&file.location(), &body);
-        let body = super::shorten_diff(loader.run, body);
-        in_memory += body.text().map_or(0, str::len);
-        loader.limit.check_memory(in_memory)?;
-        pieces.push(Piece { name: Some(file.name.clone()), body, is_log: false });
-    }
-    if loader.run.job.form.is_gate() && !pieces.is_empty() && pieces.iter().all(|piece| piece.body.is_blank()) {
-        return Err(Error::new(Kind::Undecided, "the gate cannot decide: the attached files are empty"));
-    }
-    // A script with one NUL in it counts as binary, so a gate must know what it has not seen.
-    let skipped = loader.skipped.take();
-    if loader.run.job.form.is_gate() && !skipped.is_empty() {
-        let name = Some("the names of files that were left out as binary".into());
-        pieces.push(Piece { name, body: Body::of_text(skipped.join("\n")), is_log: false });
-    }
-    Ok(pieces)
-}
-
 pub fn open(run: Run, file: &Choice) -> Result<Stream> {
     let opened = run.job.reach.open(&file.location());
     Ok(Stream::new(opened.context(Kind::Usage, format_args!("cannot attach {}", file.name))?, &file.name))
 }
 
 /// `None` for a pipe, which cannot be read again.
-fn content_hash(path: &Path, body: &Body) -> Option<String> {
-    /// Up to here the digest is surely of the bytes, so the file need not be read twice.
+fn content_hash(file: &Choice, origin: Origin, original: Option<&input::Original>) -> Option<String> {
+    /// Up to here the hash is surely of the bytes, so the file need not be read twice.
     const SMALL: usize = 1 << 20;
-    match body {
-        Body::InMemory { bytes, .. } if (1..SMALL).contains(&bytes.len()) && path.is_file() => {
-            Some(stale::hash_of_bytes(bytes))
-        }
-        _ => stale::content_hash(path),
+    match original.map(input::Original::bytes) {
+        _ if origin == Origin::Pipe => None,
+        Some(bytes) if bytes.len() < SMALL => Some(stale::hash_of_bytes(bytes)),
+        _ => stale::content_hash(&file.location()),
     }
 }

@@ -1,239 +1,152 @@
 //! Collecting a question's content: stdin, attached files, or a recipe's diff.
 
 pub mod attach;
-pub mod limit;
+mod diff;
+mod gate;
+mod reader;
 
-use super::follow_up::Conversation;
-use super::outcome::Facts;
-use super::{Input, Job, Piped, Run};
+pub use gate::GateView;
+pub use reader::{Reader, bad_bytes_note};
+
+use super::facts::Facts;
+use super::job::{Input, Job, Piped};
+use super::piece::{self, Origin, Piece};
+use super::run::Run;
 use crate::error::{Error, Kind, Result};
-use crate::input::{self, Body, Loaded, Stream};
-use crate::model::{Block, Coverage};
-use crate::text::{Reading, counted};
-use crate::workspace::diff::{self, Diff};
-use limit::Limit;
-use serde::{Deserialize, Serialize};
-use std::cell::{Cell, RefCell};
-
-/// A gate shows this much of the readable bytes of an image or PDF. It does not pass on one that has more.
-const MAX_SHOWN_BYTES: usize = 32 << 10;
-
-/// One thing that was piped or attached.
-pub struct Piece {
-    /// `None` for what was piped.
-    pub name: Option<String>,
-    pub body: Body,
-    /// It is a command's output, whatever it looks like.
-    pub is_log: bool,
-}
-
-pub fn text_size(pieces: &[Piece]) -> usize {
-    pieces.iter().map(|piece| piece.body.text_size()).sum()
-}
+use crate::input::{self, Original};
+use crate::model::{Content, Coverage};
+use crate::prompt::notices;
+use crate::secrets::{Restorer, Target};
+use crate::workspace::diff::Diff;
+use crate::workspace::files::Choice;
+use attach::Attached;
+use std::path::PathBuf;
 
 /// A question's content, read but not yet fitted to a request.
 #[derive(Default)]
 pub struct Gathered {
     /// What was piped comes first, and the files last, in order.
     pub pieces: Vec<Piece>,
+    /// What qq has to add about them.
+    pub asides: Vec<Content>,
     /// What a gate passes on.
-    pub piped_bytes: Vec<u8>,
+    pub passed_on: Original,
     pub gate_view: GateView,
 }
 
-/// What a gate that follows up may be shown of what was piped to a plain question.
-#[derive(Default, Serialize, Deserialize)]
-pub enum GateView {
-    /// What the question's model got.
-    #[default]
-    Same,
-    /// Something was tidied away, and this has it.
-    Complete(String),
-    /// Something was left out or is unreadable.
-    Nothing,
-}
-
-impl GateView {
-    fn of(body: &Body, run: Run) -> Self {
-        let Body::InMemory { block: Block::Text(tidy), bytes } = body else { return Self::Same };
-        if tidy.as_bytes() == bytes || run.job.form.is_gate() {
-            return Self::Same;
-        }
-        if bytes.is_empty() || tidy.len() > run.settings.max_input {
-            return Self::Nothing;
-        }
-        let complete = input::decode_whole(bytes, Reading::Complete);
-        if complete.is_mostly_unreadable { Self::Nothing } else { Self::Complete(complete.text) }
-    }
-}
-
-/// Reads sources within the job's limit, and says once what was lost on the way.
-pub struct Loader<'a> {
-    run: Run<'a>,
-    pub limit: Limit,
-    has_truncated: Cell<bool>,
-    has_mentioned_bad_bytes: Cell<bool>,
-    /// The names of the binary files in attached folders.
-    skipped: RefCell<Vec<String>>,
-}
-
-impl<'a> Loader<'a> {
-    pub fn new(run: Run<'a>) -> Self {
-        let limit = Limit::of(run.job);
-        Self {
-            run,
-            limit,
-            has_truncated: Cell::new(false),
-            has_mentioned_bad_bytes: Cell::new(false),
-            skipped: RefCell::default(),
-        }
-    }
-
-    pub fn read(&self, stream: &Stream, on_silence: Option<&dyn Fn()>) -> Result<Body> {
-        let what = &stream.what;
-        let Loaded { body, is_truncated, had_bad_bytes, is_mostly_unreadable } =
-            input::load(stream, &self.limit.intake(what), on_silence)?;
-        if is_mostly_unreadable && self.run.job.form.is_gate() {
-            let error =
-                Error::usage(format!("cannot judge {what}: most of it is not UTF-8, so the model could not read it"));
-            return Err(error.hint("convert it with iconv -f ENCODING -t UTF-8"));
-        }
-        if had_bad_bytes && !self.has_mentioned_bad_bytes.replace(true) {
-            self.run.events.note(&bad_bytes_note(what));
-        }
-        self.has_truncated.set(self.has_truncated.get() || is_truncated);
-        Ok(body)
-    }
-}
-
-pub fn bad_bytes_note(what: &str) -> String {
-    format!("some bytes of {what} are not UTF-8 and were replaced; convert it with iconv -f ENCODING -t UTF-8")
-}
-
-pub fn gather(run: Run, input: Input, conversation: &Conversation, facts: &mut Facts) -> Result<Gathered> {
+/// `earlier_files` are those of the conversation, which count unless the job names its own.
+pub fn gather(
+    run: Run,
+    input: Input,
+    earlier_files: impl FnOnce() -> Result<Vec<Choice>>,
+    facts: &mut Facts,
+) -> Result<Gathered> {
     let job = run.job;
-    if input.piped.is_none() && job.full_question().is_none() {
-        return Err(no_input(!input.paths.is_empty()));
+    let has_files = !input.paths.is_empty() || input.chosen.is_some();
+    if input.piped.is_none() && !has_files && !job.has_question() {
+        return Err(no_question(false));
     }
     // A follow-up's content came with its first turn.
-    let has_files = !input.paths.is_empty() || input.chosen.is_some();
     let has_no_content = input.piped.is_none() && !has_files && job.parent.is_none();
     let diff = if has_no_content { job.built_in().and_then(|recipe| recipe.diff) } else { None };
     if input.piped.is_some() || diff.is_some() || has_files {
         run.gateway.expect();
     }
-    let loader = Loader::new(run);
-    facts.files = if has_files { attach::find(&loader, &input.paths)? } else { conversation.files_to_reuse(run)? };
-    facts.files.extend(input.chosen);
+    let mut attached =
+        if has_files { Attached::find(run, &input.paths)? } else { Attached::again(run, earlier_files()?)? };
+    input.chosen.into_iter().for_each(|file| attached.add(file));
+    let skipped = attached.mention_skipped(run);
+
+    let mut reader = Reader::new(run);
     let expects_content = matches!(input.piped, Some(Piped::Stream(_) | Piped::StreamToPassOn(_))) || diff.is_some();
     let mut gathered = match (input.piped, diff) {
-        (Some(piped), _) => read_piped(&loader, piped)?,
-        (None, Some(diff)) => read_diff(&loader, diff)?,
+        (Some(piped), _) => read_piped(&mut reader, piped)?,
+        (None, Some(diff)) => {
+            let (pieces, as_it_was) = diff::read(&mut reader, diff)?;
+            let is_whole = as_it_was.len() <= run.settings.max_input;
+            let gate_view = if is_whole { GateView::Complete(as_it_was) } else { GateView::Nothing };
+            Gathered { pieces, gate_view, ..Gathered::default() }
+        }
         (None, None) => Gathered::default(),
     };
+    if diff::shorten(run, &mut gathered.pieces)? {
+        gathered.gate_view = GateView::Nothing;
+    }
+    gathered.pieces.retain(|piece| !piece.is_blank());
     let came_up_empty = expects_content && gathered.pieces.is_empty();
-    gathered.pieces.extend(attach::read(&loader, &mut facts.files)?);
+    let files = attached.read(&mut reader, &mut facts.files)?;
+    if !run.policy.is_lenient && !files.is_empty() && files.iter().all(Piece::is_blank) {
+        return Err(Error::new(Kind::Undecided, "the gate cannot decide: the attached files are empty"));
+    }
+    gathered.pieces.extend(files);
+    gathered.asides.extend(skipped);
     check_presence(run, &gathered.pieces, came_up_empty, diff)?;
-    loader.limit.check(text_size(&gathered.pieces))?;
+    run.policy.check(piece::text_size(&gathered.pieces))?;
+    input::hide_known(gathered.pieces.iter_mut().filter_map(Piece::document_mut), run.secrecy.hider())?;
 
-    if job.full_question().is_none() {
-        facts.question = take_question(&loader, &mut gathered.pieces)?;
+    if !job.has_question() {
+        facts.hidden_question = take_question(run, &mut gathered.pieces)?;
+        facts.question = with_secrets(run, &facts.hidden_question);
     }
-    if let Some(Piece { name: None, body, .. }) = gathered.pieces.first() {
-        facts.was_piped = true;
-        facts.kept_input = if run.settings.keep_input { body.text().map(Into::into) } else { None };
-    }
-    if loader.has_truncated.get() {
+    note_piped(run, &gathered.pieces, facts)?;
+    if reader.has_truncated {
         facts.coverage = Coverage::Truncated;
-        run.events.note(&loader.limit.truncation_note());
-    } else if came_up_empty {
+        run.events.note(&run.policy.truncation_note());
+    } else if came_up_empty && job.has_question() {
         run.events.note("stdin was empty; asking without it. To pipe error messages too, add 2>&1");
     }
     Ok(gathered)
 }
 
-fn no_input(has_files: bool) -> Error {
-    match has_files {
-        true => Error::usage("no question: pass one as an argument, to say what to do with the file"),
-        false => Error::usage("no input: pass a question as an argument or pipe content to stdin"),
-    }
+/// The attached files of a run over records, which go whole into every request.
+pub fn context(run: Run, paths: &[PathBuf], facts: &mut Facts) -> Result<Vec<Content>> {
+    let attached = Attached::find(run, paths)?;
+    let skipped = attached.mention_skipped(run);
+    let pieces = attached.read(&mut Reader::new(run), &mut facts.files)?;
+    pieces.iter().map(Piece::whole).chain(skipped.map(Ok)).collect()
 }
 
-fn read_piped(loader: &Loader, piped: Piped) -> Result<Gathered> {
-    let is_log = matches!(piped, Piped::Output(_));
+fn read_piped(reader: &mut Reader, piped: Piped) -> Result<Gathered> {
+    let run = reader.run;
+    let kind = matches!(piped, Piped::Output(_)).then_some(input::Kind::Log);
     let is_passed_on = matches!(piped, Piped::StreamToPassOn(_));
     let stream = piped.into_stream();
-    let mention_silence = || loader.run.events.note("waiting for stdin to end; -n skips stdin");
-    let on_silence: Option<&dyn Fn()> = if stream.is_content() { Some(&mention_silence) } else { None };
-    let mut body = shorten_diff(loader.run, loader.read(&stream, on_silence)?);
-    let mut gathered = Gathered { gate_view: GateView::of(&body, loader.run), ..Gathered::default() };
-    let mut readable_bytes = None;
-    if is_passed_on && let Body::InMemory { block, bytes } = &mut body {
-        if block.text().is_none() {
-            readable_bytes = Some(readable_bytes_of(bytes)?);
+    let mut loaded = reader.read_piped(&stream, kind, diff::limit(run, &stream.what))?;
+    let mut gathered = Gathered::default();
+    if run.policy.is_lenient {
+        gathered.gate_view = GateView::of(run, &loaded)?;
+    } else if is_passed_on {
+        gathered.passed_on = loaded.original.take().expect("a complete reading keeps it");
+        if loaded.media.is_some() {
+            gathered.asides.push(gate::readable_bytes_of(run, gathered.passed_on.bytes())?);
         }
-        gathered.piped_bytes = std::mem::take(bytes);
     }
-    if !body.is_blank() {
-        gathered.pieces.push(Piece { name: None, body, is_log });
-    }
-    gathered.pieces.extend(readable_bytes);
+    gathered.pieces = Piece::all_of(loaded, Origin::Stdin, None);
     Ok(gathered)
 }
 
-/// A valid image can carry a script, and the next command may be a shell.
-fn readable_bytes_of(media: &[u8]) -> Result<Piece> {
-    let text = input::as_a_shell_reads(media);
-    if text.len() > MAX_SHOWN_BYTES {
-        let error =
-            Error::usage("cannot pass this image or PDF on: its bytes may hold text that the model would not see");
-        return Err(error.hint("judge it with -q, and use the file itself afterwards"));
+fn note_piped(run: Run, pieces: &[Piece], facts: &mut Facts) -> Result<()> {
+    let Some(piped) = pieces.first().filter(|piece| piece.origin == Origin::Stdin) else { return Ok(()) };
+    facts.was_piped = true;
+    if let Some(document) = piped.document()
+        && run.settings.keep_input
+        && document.size() <= run.settings.max_input
+    {
+        facts.kept_input = Some(document.text.whole()?);
     }
-    let name = Some("the bytes of the above, as a shell would read them".into());
-    Ok(Piece { name, body: Body::of_text(text), is_log: false })
-}
-
-fn read_diff(loader: &Loader, diff: Diff) -> Result<Gathered> {
-    let run = loader.run;
-    diff.check_reach(run.journal.place(), &run.job.reach)?;
-    let text = diff.read(run.journal.place(), run.job.form.reading(), loader.limit.diff_cap())?;
-    if diff::had_bad_bytes(&text) {
-        run.events.note(&bad_bytes_note("the diff"));
-    }
-    let size = text.len();
-    let body = shorten_diff(run, Body::of_text(text));
-    let gate_view = if body.text_size() == size { GateView::Same } else { GateView::Nothing };
-    let pieces = if body.is_blank() { Vec::new() } else { vec![Piece { name: None, body, is_log: false }] };
-    Ok(Gathered { pieces, gate_view, ..Gathered::default() })
-}
-
-/// A recipe that reads diffs has no use for the hunks of a lockfile.
-pub(super) fn shorten_diff(run: Run, body: Body) -> Body {
-    if !limit::shortens_diffs(run.job) {
-        return body;
-    }
-    let Some(text) = body.text() else { return body };
-    let (shortened, paths) = diff::shorten_generated(text);
-    let named = match &paths[..] {
-        [] => return body,
-        [_] | [_, _] | [_, _, _] => paths.join(", "),
-        [first, rest @ ..] => format!("{first} and {}", counted(rest.len(), "other generated file")),
-    };
-    run.events.note(&format!("sending only the counts for {named}"));
-    Body::of_text(shortened)
+    Ok(())
 }
 
 /// A gate or a recipe must not go on without the content that it is about.
 fn check_presence(run: Run, pieces: &[Piece], came_up_empty: bool, diff: Option<Diff>) -> Result<()> {
-    let job = run.job;
     let why = match diff {
         Some(diff) => diff.why_empty(),
         None if came_up_empty => "stdin was empty",
         None if pieces.is_empty() => "nothing is piped or attached",
         None => "the attached files are empty",
     };
-    let lacks_content = recipe_needs_content(job, came_up_empty) && pieces.iter().all(|piece| piece.body.is_blank());
-    if job.form.is_gate() && (came_up_empty || lacks_content) {
+    let lacks_content = recipe_needs_content(run.job, came_up_empty) && pieces.iter().all(Piece::is_blank);
+    if !run.policy.is_lenient && (came_up_empty || lacks_content) {
         let error = Error::new(Kind::Undecided, format!("the gate cannot decide: {why}"));
         return Err(if came_up_empty && !pieces.is_empty() { error.hint("-n skips stdin") } else { error });
     }
@@ -255,17 +168,40 @@ fn recipe_needs_content(job: &Job, came_up_empty: bool) -> bool {
     }
 }
 
-/// With no question among the arguments, stdin is the question.
-fn take_question(loader: &Loader, pieces: &mut Vec<Piece>) -> Result<String> {
-    let Some(Piece { name: None, body, .. }) = pieces.first() else { return Err(no_input(!pieces.is_empty())) };
-    let Some(text) = body.text() else { return Ok("Describe this.".into()) };
-    let mut question = text.trim_end().to_string();
-    let most = loader.run.settings.max_input;
-    if question.len() > most {
-        // Only `--overflow truncate` lets it get this far.
-        question = input::truncate(&question, most);
-        loader.has_truncated.set(true);
+/// With no question among the arguments, stdin is the question. Logs that can't be one are to be explained.
+fn take_question(run: Run, pieces: &mut Vec<Piece>) -> Result<String> {
+    let is_log = |piece: &Piece| piece.document().is_some_and(|document| document.kind.is_log());
+    let Some(first) = pieces.first().filter(|piece| piece.origin == Origin::Stdin) else {
+        let are_logs = pieces.iter().filter(|piece| is_log(piece)).count() * 2 > pieces.len();
+        return if are_logs { Ok(notices::EXPLAIN_LOG.into()) } else { Err(no_question(!pieces.is_empty())) };
+    };
+    match first.document() {
+        // A workbook's sheets have names.
+        Some(document) if document.name.is_none() && document.pdf.is_none() => {
+            if document.size() <= run.settings.one_request() {
+                let question = document.text.whole()?.trim_end().into();
+                pieces.remove(0);
+                Ok(question)
+            } else if is_log(first) {
+                Ok(notices::EXPLAIN_LOG.into())
+            } else {
+                let error = run.policy.exceeded_by("stdin");
+                Err(error.hint("give a question as an argument, and the input can be larger"))
+            }
+        }
+        _ => Ok("Describe this.".into()),
     }
-    pieces.remove(0);
-    Ok(question)
+}
+
+fn with_secrets(run: Run, hidden: &str) -> String {
+    let vault = &run.secrecy.hider().vault();
+    let restorer = Restorer { vault, target: Target::Text, was_sent: &|_| true, on_value: &|_| {} };
+    restorer.restore(hidden).unwrap_or_else(|_| hidden.into())
+}
+
+fn no_question(has_files: bool) -> Error {
+    match has_files {
+        true => Error::usage("no question: pass one as an argument, to say what to do with the file"),
+        false => Error::usage("no input: pass a question as an argument or pipe content to stdin"),
+    }
 }

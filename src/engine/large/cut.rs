@@ -1,11 +1,14 @@
 //! Cutting texts into parts: between files where that is possible, else at line ends. No I/O.
 
 use crate::model::Content;
+use crate::table::{Flow, Head, Row};
 
 /// A text to cut, with its name if it is an attached file.
 pub struct Text {
     pub name: Option<String>,
     pub text: String,
+    /// `Some` for a table, which is cut between rows.
+    pub head: Option<Head>,
 }
 
 /// Parts of at most `size` bytes. Only a line that is longer than a part is cut within.
@@ -13,8 +16,9 @@ pub fn cut(texts: &[Text], size: usize) -> Vec<Vec<Content>> {
     let mut builder = PartBuilder { size, room: size, parts: Vec::new(), part: Vec::new(), open_text: None };
     for text in texts {
         builder.open_text = None;
-        for file in files_in(&text.text) {
-            builder.add(text.name.as_deref(), file);
+        match &text.head {
+            Some(head) if head.body * 2 <= size => builder.add_table(text, head),
+            _ => files_in(&text.text).into_iter().for_each(|file| builder.add(text.name.as_deref(), file)),
         }
     }
     builder.end_part();
@@ -85,12 +89,35 @@ impl PartBuilder {
         }
     }
 
+    /// Each part of a table starts with all that stands above its first row.
+    fn add_table(&mut self, table: &Text, head: &Head) {
+        let (top, name) = (&table.text[..head.body], table.name.as_deref());
+        let mut part = top.to_string();
+        let mut row = Row::default();
+        let mut start = head.body;
+        while head.dialect.read_row(&table.text, start, Flow::Ended, &mut row) {
+            let text = &table.text[start..row.span.end];
+            if part.len() + text.len() > self.size && part.len() > top.len() {
+                self.add(name, FileText { name: None, text: &part });
+                self.end_part();
+                part.truncate(top.len());
+            }
+            part.push_str(text);
+            start = row.span.end;
+        }
+        self.add(name, FileText { name: None, text: &(part + &table.text[start..]) });
+    }
+
     fn fitting_length(&self, text: &str) -> usize {
         let fitting = &text[..text.floor_char_boundary(self.room)];
         match fitting.rfind('\n') {
             _ if fitting.len() == text.len() => text.len(),
             Some(line_end) => line_end + 1,
-            None if self.part.is_empty() => fitting.len().max(text.ceil_char_boundary(1)),
+            // A line that is longer than a part is cut after an object or a word, if it has any.
+            None if self.part.is_empty() => match fitting.rfind("},").or_else(|| fitting.rfind(' ')) {
+                Some(end) if end > fitting.len() / 2 => end + 1,
+                _ => fitting.len().max(text.ceil_char_boundary(1)),
+            },
             None => 0,
         }
     }
@@ -104,14 +131,14 @@ impl PartBuilder {
             Some(index) if self.part[index].name == name => self.part[index].text.push_str(text),
             _ => {
                 self.open_text = Some(self.part.len());
-                self.part.push(Text { name, text: text.into() });
+                self.part.push(Text { name, text: text.into(), head: None });
             }
         }
     }
 
     fn end_part(&mut self) {
         if !self.part.is_empty() {
-            let contents = self.part.drain(..).map(|Text { name, text }| Content { name, ..Content::piped(text) });
+            let contents = self.part.drain(..).map(|Text { name, text, .. }| Content { name, ..Content::piped(text) });
             self.parts.push(contents.collect());
         }
         self.room = self.size;
@@ -129,11 +156,19 @@ mod tests {
     fn a_diff_is_cut_between_files_and_a_part_inside_one_names_it() {
         let file = |name: &str, lines: usize| format!("diff --git a/{name} b/{name}\n{}", "+line\n".repeat(lines));
         let text = [file("a", 3), file("b", 3), file("c", 3), file("d", 18), file("e", 1)].concat();
-        let parts = cut(&[Text { name: None, text }], 100);
+        let parts = cut(&[Text { name: None, text, head: None }], 100);
         assert_eq!(parts[0], [Content::piped(file("a", 3) + &file("b", 3))]);
         assert!(parts[1][0].body.text().unwrap().starts_with("diff --git a/c"));
         let names: Vec<_> = parts[2].iter().map(|content| content.name.as_deref()).collect();
         assert_eq!(names, [Some("d, continued"), None]);
+    }
+
+    #[test]
+    fn each_part_of_a_table_has_the_header_and_whole_rows() {
+        let text = format!("id,note\n{}", "1,\"two\nlines\"\n".repeat(9));
+        let head = Head::find(&text, Flow::Ended, Default::default(), &[]);
+        let wanted = [Content::piped(format!("id,note\n{}", "1,\"two\nlines\"\n".repeat(3)))];
+        assert_eq!(cut(&[Text { name: None, text, head }], 60), [&wanted; 3]);
     }
 
     proptest! {
@@ -144,7 +179,7 @@ mod tests {
             texts in prop::collection::vec("(([aé語]{0,9}|==> a <==)\n){1,9}", 1..4),
             size in 4..60usize,
         ) {
-            let parts = cut(&texts.iter().map(|text| Text { name: None, text: text.clone() }).collect::<Vec<_>>(), size);
+            let parts = cut(&texts.iter().map(|text| Text { name: None, text: text.clone(), head: None }).collect::<Vec<_>>(), size);
             let pieces = || parts.iter().flatten().map(|piece| piece.body.text().unwrap());
             prop_assert_eq!(pieces().collect::<String>(), texts.concat());
             prop_assert!(parts.iter().all(|part| (1..=size).contains(&text_size(part))));

@@ -1,14 +1,17 @@
-//! Carrying out the look-ups of a model that has not seen the input whole.
+//! The rounds in which a model asks for more of the input, and gets it.
 
-use super::{Fitted, Goal, MAX_DIGESTS, split};
-use crate::digest::{self, LookUp, MAX_ROUND, Source};
-use crate::engine::Run;
-use crate::engine::gather::Piece;
-use crate::error::{Context, Error, Kind, Result};
-use crate::model::Coverage;
+use super::fit::Fitted;
+use super::split::{self, Goal};
+use crate::engine::piece;
+use crate::engine::run::Run;
+use crate::error::{Error, Kind, Result};
+use crate::input::{self, Document};
+use crate::lookup::{self, Call, MAX_ROUND};
+use crate::model::{Content, Coverage};
+use crate::overview;
 use crate::prompt::message::Turn;
 use crate::prompt::notices;
-use crate::text::clip;
+use crate::text::{clip, flatten};
 
 const MAX_ROUNDS: usize = 4;
 /// More in one round would leave each too little room.
@@ -17,30 +20,27 @@ const MAX_IN_A_ROUND: usize = 16;
 /// The look-ups of one question.
 pub struct LookUps<'a> {
     goal: Goal,
-    /// From earlier turns, and from this one.
-    earlier: Vec<Piece>,
-    new: &'a [Piece],
+    fitted: &'a Fitted,
     /// This or an earlier turn has described them, so the model may use them even if the input is gone.
     are_described: bool,
     has_read_all: bool,
     rounds: usize,
+    /// All that were asked for.
+    pub calls: &'a mut Vec<String>,
 }
 
 impl<'a> LookUps<'a> {
-    pub fn new(goal: Goal, earlier: Vec<Piece>, fitted: &'a Fitted, were_described: bool) -> Self {
-        Self {
-            goal,
-            are_described: were_described || !fitted.unseen.is_empty(),
-            has_read_all: fitted.coverage == Coverage::Split && earlier.is_empty(),
-            earlier,
-            new: &fitted.unseen,
-            rounds: 0,
-        }
+    pub fn new(goal: Goal, fitted: &'a Fitted, were_described: bool, calls: &'a mut Vec<String>) -> Self {
+        let are_described = were_described || !fitted.offered.is_empty();
+        let has_read_all = fitted.coverage == Coverage::Split && !were_described;
+        Self { goal, fitted, are_described, has_read_all, rounds: 0, calls }
     }
 
     pub fn offer(&self, turn: &mut Turn) {
-        if !self.pieces().is_empty() {
-            turn.close_with(notices::LOOK_UPS);
+        let usages: Vec<&str> = self.fitted.offered.iter().map(|look_up| look_up.usage).collect();
+        if !usages.is_empty() {
+            let is_whole = self.fitted.shown.iter().all(|shown| shown.is_whole);
+            turn.close_with(&notices::look_ups(&usages, is_whole, MAX_ROUNDS));
         }
     }
 
@@ -48,8 +48,15 @@ impl<'a> LookUps<'a> {
         self.are_described
     }
 
+    /// For while the model thinks: whatever only a query needs.
+    pub fn warm_up(&self) {
+        if let Some(scope) = self.fitted.scope.as_ref().filter(|_| self.are_described && self.rounds == 0) {
+            scope.sql.warm_up();
+        }
+    }
+
     pub fn are_asked_for_by(&self, reply: &str) -> bool {
-        self.are_described && digest::read_look_ups(reply).is_some()
+        self.are_described && lookup::read_calls(reply).is_some()
     }
 
     pub fn has_rounds_left(&self) -> bool {
@@ -64,108 +71,90 @@ impl<'a> LookUps<'a> {
         }
         self.rounds += 1;
         run.events.status("looking things up for the model");
-        let mut look_ups = digest::read_look_ups(&reply).unwrap_or_default();
+        let mut calls = lookup::read_calls(&reply).unwrap_or_default();
         let mut turn = Turn { previous_answer: Some(reply), ..Turn::fresh() };
-        if look_ups.len() > MAX_IN_A_ROUND {
-            look_ups.truncate(MAX_IN_A_ROUND);
+        if calls.len() > MAX_IN_A_ROUND {
+            calls.truncate(MAX_IN_A_ROUND);
             turn.close_with(&format!("[qq: only the first {MAX_IN_A_ROUND} look-ups were carried out.]"));
         }
         let mut results = String::new();
-        let mut notes = None;
-        for (index, (written, look_up)) in look_ups.iter().enumerate() {
-            let heading = format!("{}\n", clip(written, 200));
+        let mut all_of_it = Vec::new();
+        for (index, call) in calls.iter().enumerate() {
+            // The model's own words are just above, so a lone result needs no heading.
+            let heading =
+                if calls.len() > 1 { format!("{}\n", clip(&flatten(&call.to_string()), 120)) } else { String::new() };
             // What one leaves of its share goes to the next.
-            let share = MAX_ROUND.saturating_sub(results.len()) / (look_ups.len() - index);
-            let budget = share.saturating_sub(heading.len() + 2);
-            let result = match look_up {
-                _ if self.pieces().is_empty() => "The input is no longer available.".into(),
-                Err(problem) => problem.clone(),
-                Ok(LookUp::ReadAll) => self.read_all(run, &mut notes)?,
-                Ok(look_up) => self.search(run, look_up, budget)?,
-            };
+            let share = MAX_ROUND.saturating_sub(results.len()) / (calls.len() - index);
+            let result = self.answer(run, call, share.saturating_sub(heading.len() + 2), &mut all_of_it)?;
             results += &format!("{heading}{}\n\n", result.trim_end());
         }
         turn.add_data("The results:", results.trim_end().into());
-        if let Some(notes) = notes {
-            turn.add_data("The notes:", notes);
-        }
-        turn.close_with(if self.has_rounds_left() { notices::MORE_LOOK_UPS } else { notices::NO_MORE_LOOK_UPS });
+        all_of_it.into_iter().for_each(|content| turn.attach(content));
+        turn.close_with(&notices::rounds_left(MAX_ROUNDS - self.rounds));
         Ok(turn)
     }
 
-    fn pieces(&self) -> Vec<&Piece> {
-        self.earlier.iter().chain(self.new).collect()
+    fn answer(&mut self, run: Run, call: &Call, budget: usize, all_of_it: &mut Vec<Content>) -> Result<String> {
+        self.calls.push(call.to_string());
+        let Some(scope) = &self.fitted.scope else { return Ok("The input is no longer available.".into()) };
+        if call.verb == lookup::SQL.verb {
+            run.events.remark(&format!("sql: {}", call.argument.lines().map(str::trim).collect::<Vec<_>>().join(" ")));
+        }
+        match scope.answer(call, budget, &run.stop())? {
+            Some(result) => Ok(result),
+            None => self.read_all(run, all_of_it),
+        }
     }
 
     /// Says how it went. A limit is the model's to work around; any other failure ends the question.
-    fn read_all(&mut self, run: Run, notes: &mut Option<String>) -> Result<String> {
-        if std::mem::replace(&mut self.has_read_all, true) {
-            return Ok("That was done for this question already. Use grep or lines.".into());
+    fn read_all(&mut self, run: Run, contents: &mut Vec<Content>) -> Result<String> {
+        let unseen = self.fitted.shown.iter().filter(|shown| !shown.is_whole);
+        let unseen: Vec<Document> = unseen.map(|shown| to_read(run, &shown.document)).collect::<Result<_>>()?;
+        if std::mem::replace(&mut self.has_read_all, true) || unseen.is_empty() {
+            return Ok("All of it was read for this question already.".into());
         }
         let requests_before = run.gateway.tally().requests;
-        match split::notes(run, &self.pieces(), &self.goal) {
-            Ok(taken) => {
-                *notes = Some(taken);
-                Ok("The notes follow.".into())
+        match read(run, unseen, &self.goal) {
+            Ok(read) => {
+                *contents = read;
+                Ok("It follows.".into())
             }
             Err(error)
                 if matches!(error.kind, Kind::Usage | Kind::OverBudget)
                     && run.gateway.tally().requests == requests_before =>
             {
-                run.events.note(&format!("the model asked to read all of the input, which was refused: {error}"));
-                Ok("Refused: the input is too large for the user's budget. Use grep or lines.".into())
+                let remedy = error.hint.as_deref().unwrap_or("raise that limit to allow it");
+                run.events
+                    .note(&format!("the model asked to read all of the input, which was refused: {error}; {remedy}"));
+                Ok(notices::READ_ALL_IS_REFUSED.into())
             }
             Err(error) => Err(error),
         }
     }
-
-    fn search(&self, run: Run, look_up: &LookUp, budget: usize) -> Result<String> {
-        let pieces = self.pieces();
-        if let [only] = pieces[..] {
-            return search_in(run, source_of(only), look_up, budget);
-        }
-        if pieces.len() > MAX_DIGESTS {
-            let heading = "(The files count as one text, each under a line `==> name <==`.)\n";
-            let found = search_in(run, &joined(&pieces)?, look_up, budget.saturating_sub(heading.len()))?;
-            return Ok(format!("{heading}{found}"));
-        }
-        let mut results = String::new();
-        for (index, piece) in pieces.iter().enumerate() {
-            results += &heading_of(piece);
-            let share = budget.saturating_sub(results.len()) / (pieces.len() - index);
-            results += search_in(run, source_of(piece), look_up, share.saturating_sub(1))?.trim_end();
-            results.push('\n');
-        }
-        Ok(results)
-    }
 }
 
-fn source_of(piece: &Piece) -> &dyn Source {
-    piece.body.source().expect("only text is left unseen")
+/// The model has a page's text if that fitted, and then it is the source that it wants.
+fn to_read(run: Run, document: &Document) -> Result<Document> {
+    let is_unseen = |text: &Document| document.kind == input::Kind::Encoded || text.size() > run.settings.one_request();
+    Ok(overview::text::of(document)?.filter(is_unseen).unwrap_or_else(|| document.clone()))
 }
 
-fn heading_of(piece: &Piece) -> String {
-    format!("==> {} <==\n", piece.name.as_deref().unwrap_or("piped input"))
-}
-
-fn joined(pieces: &[&Piece]) -> Result<String> {
-    let mut text = String::new();
-    for piece in pieces {
-        text += &heading_of(piece);
-        text += piece.body.to_block()?.text().unwrap_or_default();
-        if !text.ends_with('\n') {
-            text.push('\n');
+/// The PDFs that can be sent themselves, and the texts: whole if they fit, and else as notes.
+fn read(run: Run, documents: Vec<Document>, goal: &Goal) -> Result<Vec<Content>> {
+    let mut contents = Vec::new();
+    let mut texts = Vec::new();
+    for document in documents {
+        match document.pdf.as_ref().and_then(|pdf| pdf.sendable.as_deref()) {
+            // The API's limits on pages and bytes are for a request, so only one is sure to pass.
+            Some(pdf) if contents.is_empty() => contents.push(Content { name: document.name, body: pdf.clone() }),
+            _ => texts.push(document),
         }
     }
-    Ok(text)
-}
-
-fn search_in(run: Run, source: &dyn Source, look_up: &LookUp, budget: usize) -> Result<String> {
-    let hide = &mut |line: &str| run.secrecy.hide(line);
-    let found = match look_up {
-        LookUp::Lines(first, last) => digest::lines(source, *first, *last, budget, hide),
-        LookUp::Grep(pattern) => digest::grep(source, pattern, budget, hide, &|text| run.secrecy.scratch().hide(text)),
-        LookUp::ReadAll => unreachable!("it is no search"),
-    };
-    found.context(Kind::Io, "cannot read the input")
+    if texts.iter().map(Document::size).sum::<usize>() > run.settings.max_input {
+        contents.push(Content::piped(split::notes(run, &texts, goal)?));
+    } else {
+        contents.extend(texts.iter().map(piece::whole).collect::<Result<Vec<_>>>()?);
+    }
+    split::check_can_send(run, &contents)?;
+    Ok(contents)
 }

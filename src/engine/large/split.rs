@@ -4,18 +4,21 @@ use super::cut::{self, Text};
 use crate::backend::{OnProgress, Role};
 use crate::engine::budget::Load;
 use crate::engine::gateway::Prompt;
-use crate::engine::gather::Piece;
-use crate::engine::{Run, parallel};
+use crate::engine::parallel;
+use crate::engine::run::Run;
 use crate::error::{Error, Kind, Result};
-use crate::input::{self, BYTES_PER_TEXT_BYTE};
+use crate::input::{self, Document};
 use crate::model::Content;
 use crate::prompt::message::Turn;
 use crate::prompt::{notices, system};
+use crate::table::{Flow, Head};
 use bytesize::ByteSize;
 use std::sync::mpsc::channel;
 
 /// Every part repeats the conversation, so it gets only this much of it.
 const MAX_CONVERSATION: usize = 8 << 10;
+
+const SMALLEST_TO_PRICE: usize = 1 << 20;
 
 /// What the input is read for.
 pub struct Goal {
@@ -28,7 +31,7 @@ pub struct Goal {
 
 impl Goal {
     pub fn new(run: Run, question: &str, earlier: &[Turn], last_answer: Option<&str>) -> Self {
-        let recipe = run.job.recipe.as_ref().map(|recipe| recipe.prompt.clone());
+        let recipe = run.job.recipe.as_ref().map(|recipe| run.secrecy.hider().hide(&recipe.prompt));
         let form = run
             .job
             .form
@@ -41,21 +44,22 @@ impl Goal {
             conversation += &format!("User: {}\nAssistant: {}\n", turn.question, answer.unwrap_or_default());
         }
         if conversation.len() > MAX_CONVERSATION {
-            conversation = input::truncate(&run.secrecy.hide(&conversation), MAX_CONVERSATION);
+            conversation = input::truncate(&conversation, MAX_CONVERSATION);
         }
         Self { question: question.into(), task: task.join("\n"), conversation }
     }
 }
 
-/// Notes on all of the pieces, short enough for one request.
-pub fn notes(run: Run, pieces: &[&Piece], goal: &Goal) -> Result<String> {
-    let mut texts = read(run, pieces)?;
+/// Notes on all of the documents, short enough for one request.
+pub fn notes(run: Run, documents: &[Document], goal: &Goal) -> Result<String> {
+    let mut texts = read(run, documents)?;
     let mut is_first_round = true;
     loop {
         let size = size_of(&texts);
         let prompts = prompts(run, &texts, goal)?;
         if is_first_round {
-            run.events.note(&format!("the input exceeds --max-input, so it is read in {} parts", prompts.len()));
+            let parts = format!("the input exceeds --max-input, so it is read in {} parts", prompts.len());
+            run.events.note(&(parts + &cost_of(run, &prompts)));
             is_first_round = false;
         }
         let notes = ask_all(run, prompts)?;
@@ -67,32 +71,51 @@ pub fn notes(run: Run, pieces: &[&Piece], goal: &Goal) -> Result<String> {
         if notes.len() > size * 3 / 4 {
             return Err(Error::new(Kind::Incomplete, "no answer: the notes on the parts do not fit --max-input"));
         }
-        texts = vec![Text { name: None, text: notes }];
+        texts = vec![Text { name: None, text: notes, head: None }];
     }
 }
 
-/// Secrets are hidden first, since a cut could part one from what gives it away.
-fn read(run: Run, pieces: &[&Piece]) -> Result<Vec<Text>> {
-    let most = run.settings.max_total;
-    let too_large = |size: usize| {
-        let [size, most] = [size, most].map(|size| ByteSize(size as u64));
-        Error::usage(format!("the input is too large to read in parts: it is {size}, past --max-total ({most})"))
-            .hint("raise that, or send only the lines that matter with --overflow digest")
+/// Refuses what passes a limit before it is in memory.
+fn read(run: Run, documents: &[Document]) -> Result<Vec<Text>> {
+    let size: usize = documents.iter().map(Document::size).sum();
+    if size > run.settings.max_total {
+        let [shown, most] = [size, run.settings.max_total].map(|size| ByteSize(size as u64));
+        let error =
+            Error::usage(format!("the input is too large to read in parts: it is {shown}, past --max-total ({most})"));
+        // Prompts and notes add a little.
+        return Err(error.hint(format!("--max-total {}M would allow it", (size + size / 8).div_ceil(1 << 20) + 1)));
+    }
+    if !run.job.cache {
+        run.gateway.check(Load { bytes: size, ..Load::default() })?;
+    }
+    let text_of = |document: &Document| {
+        let text = document.text.whole()?;
+        let is_table = document.kind == input::Kind::Table;
+        let head = is_table.then(|| Head::find(&text, Flow::Ended, run.job.table_hints, &[])).flatten();
+        Ok(Text { name: document.name.clone(), text, head })
     };
-    let raw_size: usize = pieces.iter().map(|piece| piece.body.text_size()).sum();
-    if raw_size > most * BYTES_PER_TEXT_BYTE {
-        return Err(too_large(raw_size));
+    documents.iter().map(text_of).collect()
+}
+
+/// Fails if these, in one more request, would pass a limit.
+pub fn check_can_send(run: Run, contents: &[Content]) -> Result<()> {
+    let mut turn = Turn::fresh();
+    contents.iter().for_each(|content| turn.attach(content.clone()));
+    let prompt = Prompt::new(run.job.setup(), vec![turn], Role::Answer);
+    run.gateway.check(prompt.load())?;
+    let cost = cost_of(run, &[prompt]);
+    if !cost.is_empty() {
+        run.events.note(&format!("sending all of the input{cost}"));
     }
-    let mut texts = Vec::new();
-    for piece in pieces {
-        let block = piece.body.to_block()?;
-        texts.push(Text { name: piece.name.clone(), text: block.text().unwrap_or_default().into() });
-    }
-    if size_of(&texts) > most {
-        return Err(too_large(raw_size));
-    }
-    run.secrecy.hide_all(texts.iter_mut().map(|text| &mut text.text).collect());
-    Ok(texts)
+    Ok(())
+}
+
+/// The end of a note, if the read is large enough for its price to matter.
+fn cost_of(run: Run, prompts: &[Prompt]) -> String {
+    let mut load = Load::default();
+    prompts.iter().for_each(|prompt| load += prompt.load());
+    let dollars = run.gateway.likely_cost(load);
+    if load.bytes > SMALLEST_TO_PRICE && dollars > 0.0 { format!(", for about ${dollars:.2}") } else { String::new() }
 }
 
 fn size_of(texts: &[Text]) -> usize {

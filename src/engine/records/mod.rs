@@ -22,12 +22,12 @@ pub use score::Score;
 pub use survey::Totals;
 pub use tournament::FIELD_PER_WINNER;
 
-use super::gather::{Loader, attach};
-use super::outcome::Facts;
+use super::facts::Facts;
+use super::gather::{self, attach};
 use super::{Input, Product, RecordOptions, Run};
 use crate::backend::Request;
 use crate::error::{Error, Result};
-use crate::input::Stream;
+use crate::input::{Stream, unpack};
 use crate::records::Shape;
 use crate::text::shell_quote;
 use crate::workspace::{files::Choice, stale};
@@ -83,11 +83,10 @@ fn open<'a>(
         (None, None) => return Err(no_records(&input.paths)),
     };
     run.gateway.expect();
-    let loader = Loader::new(run);
-    facts.files = attach::find(&loader, &input.paths)?;
-    let context = attach::read(&loader, &mut facts.files)?;
+    facts.hide_question(run.secrecy.hider());
+    let context = gather::context(run, &input.paths, facts)?;
     facts.files.extend(input.chosen.map(with_content_hash));
-    Ok((Requests::new(run, options, &facts.question, context)?, stream))
+    Ok((Requests::new(run, options, &facts.hidden_question, context)?, unpack::records(stream, run.programs)?))
 }
 
 /// With no records, the attached files were probably meant to be them.

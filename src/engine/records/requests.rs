@@ -7,10 +7,9 @@ use super::tournament::Tournament;
 use crate::backend::Role;
 use crate::engine::budget::Load;
 use crate::engine::gateway::Prompt;
-use crate::engine::gather::Piece;
+use crate::engine::gather;
 use crate::engine::{RecordOptions, Run};
-use crate::error::{Error, Result};
-use crate::input::{self, Beyond, Stream};
+use crate::error::Result;
 use crate::json;
 use crate::model::{Block, Content};
 use crate::prompt::Form;
@@ -47,16 +46,12 @@ pub struct Requests<'a> {
 }
 
 impl<'a> Requests<'a> {
-    pub fn new(run: Run<'a>, options: &'a RecordOptions, question: &str, context: Vec<Piece>) -> Result<Self> {
-        let room = run.settings.max_input.saturating_sub(crate::engine::gather::text_size(&context));
+    pub fn new(run: Run<'a>, options: &'a RecordOptions, question: &str, context: Vec<Content>) -> Result<Self> {
+        let room = run.settings.max_input.saturating_sub(crate::model::text_size(&context));
         let mut opening = run.job.turn(question);
-        for piece in context {
-            opening.attach(Content { name: piece.name, body: piece.body.to_block()? });
-        }
-        // Now, so that the placeholders' numbers do not depend on which request is first.
-        run.secrecy.hide_all(opening.texts_mut());
-        let mut system = run.job.setup().system;
-        run.secrecy.hide_in_place(&mut system);
+        context.into_iter().for_each(|content| opening.attach(content));
+        run.secrecy.guard(opening.texts_mut());
+        let mut system = run.secrecy.hider().hide(&run.job.setup().system);
         let shared = opening.texts_mut().into_iter().chain([&mut system]).filter(|text| secrets::has_placeholder(text));
         let shared_placeholders = shared.map(|text| text.as_str()).collect();
         let (salt, columns) = (blake3::hash(b""), OnceLock::new());
@@ -146,22 +141,11 @@ impl<'a> Requests<'a> {
     }
 
     fn read_file(&self, path: &Path, had_bad_bytes: &mut bool) -> Result<(String, Option<Block>)> {
-        let secrecy = self.run.secrecy;
-        let name = path.to_string_lossy();
-        let too_large = Error::usage(format!("{name} exceeds --max-input"));
-        let reading = self.run.job.form.reading();
-        let intake = input::Intake { reading, text_bytes: self.room, beyond: Beyond::Refuse(too_large.clone()) };
-        let loaded = input::load(&Stream::of_regular_file(path)?, &intake, None)?;
-        if loaded.is_mostly_unreadable {
-            return Err(Error::usage(format!("most of {name} is not UTF-8; convert it with iconv")));
-        }
-        *had_bad_bytes |= loaded.had_bad_bytes;
-        let path = json::string(&secrecy.hider().hide(&name));
-        match loaded.body.to_block()? {
-            Block::Text(text) if text.len() > self.room => Err(too_large),
-            Block::Text(text) => {
-                Ok((format!(r#"{{"path":{path},"text":{}}}"#, json::string(&secrecy.hider().hide(&text))), None))
-            }
+        let (body, has_bad_bytes) = gather::Reader::new(self.run).read_record(path, self.room)?;
+        *had_bad_bytes |= has_bad_bytes;
+        let path = json::string(&self.run.secrecy.hider().hide(&path.to_string_lossy()));
+        match body {
+            Block::Text(text) => Ok((format!(r#"{{"path":{path},"text":{}}}"#, json::string(&text)), None)),
             media => Ok((format!(r#"{{"path":{path},"content":"the image or PDF above"}}"#), Some(media))),
         }
     }

@@ -4,14 +4,14 @@ use crate::error::{Error, Kind};
 use crate::model::Coverage;
 
 #[test]
-fn auto_digests_a_log_and_splits_prose() {
+fn a_log_is_digested_and_prose_is_split_for_a_recipe() {
     let rig = Rig::saying(&[]);
     let ran = rig.pipe(log(50_000), &["why?"]);
     let [request] = &rig.take_requests()[..] else { panic!("expected one request") };
     assert!(request.text.contains("linker failed") && request.text.len() < 34 << 10);
     assert!(ran.outcome.exchange.coverage == Coverage::Digested && ran.seen.notes.len() == 1);
 
-    assert_eq!(rig.pipe(prose(5000), &["why?"]).outcome.exchange.coverage, Coverage::Split);
+    assert_eq!(rig.pipe(prose(5000), &["-r", "summarize"]).outcome.exchange.coverage, Coverage::Split);
     let roles: Vec<Role> = rig.take_requests().iter().map(|asked| asked.request.role).collect();
     assert_eq!(roles, [Role::Notes, Role::Notes, Role::Answer]);
 }
@@ -81,7 +81,7 @@ fn the_parts_of_a_split_get_the_conversation_and_the_schema() {
     let rig = Rig::saying(&["the tokenizer"]);
     rig.ask(&["which module is slow?"]);
     rig.take_requests();
-    rig.pipe(prose(5000), &["-c", "--schema", "errors str[]", "find its errors"]);
+    rig.pipe(prose(5000), &["-c", "--overflow", "split", "--schema", "errors str[]", "find its errors"]);
     let part = &rig.take_requests()[0].text;
     assert!(
         ["which module is slow?", "the tokenizer", "find its errors", r#""errors""#]
@@ -94,10 +94,13 @@ fn the_parts_of_a_split_get_the_conversation_and_the_schema() {
 fn parts_that_are_cached_do_not_count_against_max_cost() {
     let rig = Rig::saying(&[]);
     let text = prose(5000);
-    rig.pipe(&text, &["--cache", "why?"]).answer();
+    rig.pipe(&text, &["--overflow", "split", "--cache", "why?"]).answer();
     rig.take_requests();
-    assert_eq!(rig.pipe(&text, &["--cache", "--max-cost", "0.001", "why?"]).answer(), "done");
-    assert_eq!(rig.pipe(&text, &["--cache", "--max-cost", "0.001", "how?"]).error().kind, Kind::OverBudget);
+    assert_eq!(rig.pipe(&text, &["--overflow", "split", "--cache", "--max-cost", "0.001", "why?"]).answer(), "done");
+    assert_eq!(
+        rig.pipe(&text, &["--overflow", "split", "--cache", "--max-cost", "0.001", "how?"]).error().kind,
+        Kind::OverBudget
+    );
     assert!(rig.take_requests().is_empty());
 }
 
@@ -111,7 +114,15 @@ fn a_failed_part_stops_the_spending() {
 #[test]
 fn a_split_that_cannot_finish_is_refused_before_any_request() {
     let rig = Rig::saying(&[]);
-    assert!(rig.pipe(prose(5000), &["--max-total", "300KB", "q"]).error().message.contains("--max-total"));
-    assert_eq!(rig.pipe(prose(5000), &["--max-cost", "0.1", "q"]).error().kind, Kind::OverBudget);
+    assert!(
+        rig.pipe(prose(5000), &["--overflow", "split", "--max-total", "300KB", "q"])
+            .error()
+            .message
+            .contains("--max-total")
+    );
+    assert_eq!(
+        rig.pipe(prose(5000), &["--overflow", "split", "--max-cost", "0.1", "q"]).error().kind,
+        Kind::OverBudget
+    );
     assert!(rig.take_requests().is_empty());
 }

@@ -1,13 +1,12 @@
-//! From the bytes of a line to what a terminal would have shown.
+//! From a document's line to what a terminal would have shown.
 
 use super::shape;
 use super::signs::{self, Sign};
-use crate::text::{self, Reading};
+use crate::text;
 use std::borrow::Cow;
 
 /// How `text::show_controls` spells a carriage return.
 pub const RETURN: char = '␍';
-const ESCAPE: u8 = 0x1b;
 
 /// The bytes of a line as text without control codes.
 pub fn text(raw: &[u8]) -> Cow<'_, str> {
@@ -17,11 +16,11 @@ pub fn text(raw: &[u8]) -> Cow<'_, str> {
     }
     let mut uncoloured = Vec::with_capacity(raw.len());
     drop_colours(raw, &mut uncoloured);
-    let decoded = String::from_utf8_lossy(&uncoloured);
-    let mut shown = text::show_controls(&decoded, Reading::Tidy);
-    // A tidy reading leaves links, titles and Buildkite's times, which would crowd out the text.
+    let mut shown = String::from_utf8_lossy(&uncoloured).into_owned();
+    // A document keeps links, titles and Buildkite's times, as symbols. Here they would crowd out the text.
     if shown.contains('␛') {
-        shown = decoded.split('\r').map(text::strip).collect::<Vec<_>>().join("␍");
+        let codes = shown.replace('␛', "\x1b").replace('␇', "\x07");
+        shown = codes.split(RETURN).map(text::strip).collect::<Vec<_>>().join("␍");
     }
     shown.truncate(shown.trim_end_matches(RETURN).len());
     Cow::Owned(shown)
@@ -39,29 +38,19 @@ pub fn shape_of(raw: &[u8], scratch: &mut Vec<u8>) -> u64 {
 }
 
 fn trimmed(raw: &[u8]) -> &[u8] {
-    let mut rest = raw.strip_prefix("\u{feff}".as_bytes()).unwrap_or(raw);
-    while let Some(shorter) = rest.strip_suffix(b"\r") {
-        rest = shorter;
-    }
-    rest
+    raw.strip_prefix("\u{feff}".as_bytes()).unwrap_or(raw)
 }
 
-/// Whether the bytes are ASCII, and surely hold no code and no control character but tabs and line ends.
-pub fn is_simple(bytes: &[u8]) -> bool {
-    // With a fixed length and no early exit, the compiler checks 16 bytes at once.
-    let is_odd = |byte: u8| ((byte as i8) < 0x20) & (byte != b'\t') & (byte != b'\n') | (byte == 0x7f) | (byte == b'^');
-    let has_odd = |chunk: &[u8; 16]| chunk.iter().fold(false, |found, byte| found | is_odd(*byte));
-    match bytes.last_chunk() {
-        Some(last) => !bytes.as_chunks().0.iter().any(has_odd) && !has_odd(last),
-        None => !bytes.iter().copied().any(is_odd),
-    }
+/// Whether the bytes are ASCII, and so hold no symbol for a control character, and surely no code.
+fn is_simple(bytes: &[u8]) -> bool {
+    bytes.is_ascii() && memchr::memchr(b'^', bytes).is_none()
 }
 
-/// Copies the bytes without the commonest codes, several times faster than the full parser would.
+/// Copies the bytes without colour codes as `gh run view` spells them, with `^[` for ESC.
 fn drop_colours(raw: &[u8], kept: &mut Vec<u8>) {
     let mut copied = 0;
-    for at in memchr::memchr2_iter(ESCAPE, b'^', raw) {
-        if let Some((_, after)) = split_colour(&raw[at..]) {
+    for at in memchr::memchr_iter(b'^', raw) {
+        if let Some(after) = after_colour(&raw[at..]) {
             kept.extend_from_slice(&raw[copied..at]);
             copied = raw.len() - after.len();
         }
@@ -69,18 +58,15 @@ fn drop_colours(raw: &[u8], kept: &mut Vec<u8>) {
     kept.extend_from_slice(&raw[copied..]);
 }
 
-/// The numbers of the code that `bytes` start with, and what follows it. `gh run view` spells ESC as `^[`.
-fn split_colour(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
-    let code = bytes.strip_prefix(b"\x1b[").or(bytes.strip_prefix(b"^[["))?;
+fn after_colour(bytes: &[u8]) -> Option<&[u8]> {
+    let code = bytes.strip_prefix(b"^[[")?;
     let length = code.iter().position(|byte| !byte.is_ascii_digit() && *byte != b';')?;
-    if matches!(code[length], b'm' | b'K') { Some((&code[..length], &code[length + 1..])) } else { None }
+    if matches!(code[length], b'm' | b'K') { Some(&code[length + 1..]) } else { None }
 }
 
-/// Whether some of the line was printed in red.
+/// Whether such a code turns some of the line red.
 pub fn is_red(raw: &[u8]) -> bool {
-    let codes = memchr::memchr2_iter(ESCAPE, b'^', raw).filter_map(|at| split_colour(&raw[at..]));
-    let mut numbers = codes.flat_map(|(numbers, _)| numbers.split(|byte| *byte == b';'));
-    numbers.any(|number| matches!(number, b"31" | b"41" | b"91"))
+    memchr::memchr_iter(b'^', raw).filter_map(|at| raw[at..].strip_prefix(b"^[")).any(text::starts_red)
 }
 
 /// The line without what a carriage return wrote over, unless that tells of a failure.

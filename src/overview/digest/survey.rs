@@ -7,12 +7,18 @@ use super::prefix;
 use super::question::Question;
 use super::shape::{self, ByHash};
 use super::signs::{self, Sign};
-use super::source::{Chunk, Log, Position, line_at};
+use crate::error::Result;
+use crate::input::Text;
+use crate::input::text::{Chunk, Position, line_at};
+use crate::stop::Stop;
 use std::cmp::Reverse;
 use std::collections::HashMap;
-use std::io;
 use std::ops::Range;
 
+/// An input of this size is read by several threads.
+const SMALLEST_TO_SHARE: u64 = if cfg!(test) { 2 << 10 } else { 16 << 20 };
+/// Each part learns the same shapes anew, so more parts would cost more than they save.
+const PARTS: u64 = 2;
 /// Bounds the memory. Shapes that come later are counted in a second pass, if they are needed.
 const MAX_SHAPES: usize = if cfg!(test) { 30 } else { 200_000 };
 /// How many places are kept for what they say, and how many because their line is common.
@@ -23,6 +29,8 @@ const NEARBY_LINES: u64 = 20;
 const NEARBY_BYTES: u64 = 3 << 10;
 /// A word of the question that was found this often is not unusual.
 const MAX_MATCHES: u32 = 300;
+/// The first place where a word of the question stands is worth more than any failure, and the nth an nth of that.
+const FIRST_MATCH: f32 = 20.0;
 
 /// The lines of one shape.
 struct ShapeCount {
@@ -33,28 +41,28 @@ struct ShapeCount {
 }
 
 /// What the pass has found.
-pub struct Census {
+pub struct Survey {
     /// Sorted.
     pub places: Vec<Position>,
     /// The place after the last line.
     pub end: Position,
     /// One map for each part of the input.
-    tallies: Vec<ByHash<ShapeCount>>,
+    shapes: Vec<ByHash<ShapeCount>>,
 }
 
-pub fn survey(input: Log, question: &Question) -> io::Result<Census> {
-    let parts = input.in_parts(|part, start| Surveyor::read(part, start, question))?;
+pub fn survey(input: &Text, question: &Question, stop: &Stop) -> Result<Survey> {
+    let parts = in_parts(input, |part, start| Surveyor::read(part, start, question, stop))?;
     let mut survey =
-        Census { places: vec![Position::START], end: Position { number: 1, offset: input.size }, tallies: Vec::new() };
+        Survey { places: vec![Position::START], end: Position { number: 1, offset: input.size() }, shapes: Vec::new() };
     let mut leads = Leads::default();
     for part in parts {
         // Each part has numbered its lines from 1.
         let lines_before = survey.end.number - 1;
         let renumber = |place: Position| Position { number: place.number + lines_before, ..place };
         leads.best.extend(part.leads.best.iter().map(|(place, worth)| (renumber(*place), *worth)));
-        survey.places.extend(commonest(&part.tallies).map(renumber));
+        survey.places.extend(commonest(&part.shapes).map(renumber));
         survey.end.number += part.next_number - 1;
-        survey.tallies.push(part.tallies);
+        survey.shapes.push(part.shapes);
     }
     leads.keep_best();
     survey.places.extend(leads.best.iter().map(|(place, _)| place));
@@ -62,16 +70,35 @@ pub fn survey(input: Log, question: &Question) -> io::Result<Census> {
     Ok(survey)
 }
 
-/// The first line of each of the commonest shapes.
-fn commonest(tallies: &ByHash<ShapeCount>) -> impl Iterator<Item = Position> {
-    let mut repeated: Vec<&ShapeCount> = tallies.values().filter(|tally| tally.count > 1).collect();
-    repeated.sort_unstable_by_key(|tally| (Reverse(tally.count), tally.first));
-    repeated.into_iter().take(COMMONEST).map(|tally| tally.first)
+/// Does `work` on each part of the input at once. A part is the input up to its end, and the offset of its first
+/// line. The parts don't depend on the machine, so neither does the result.
+fn in_parts<T: Send>(input: &Text, work: impl Fn(&Text, u64) -> Result<T> + Sync) -> Result<Vec<T>> {
+    if input.size() < SMALLEST_TO_SHARE {
+        return Ok(vec![work(input, 0)?]);
+    }
+    std::thread::scope(|scope| {
+        let work = &work;
+        let mut threads = Vec::new();
+        let mut start = 0;
+        for part in 1..=PARTS {
+            let end = input.size().min(input.line_end(start.max(input.size() * part / PARTS))? + 1);
+            threads.push(std::thread::Builder::new().spawn_scoped(scope, move || work(&input.slice(0..end), start))?);
+            start = end;
+        }
+        threads.into_iter().map(|thread| thread.join().expect("reading does not panic")).collect()
+    })
 }
 
-impl Census {
+/// The first line of each of the commonest shapes.
+fn commonest(shapes: &ByHash<ShapeCount>) -> impl Iterator<Item = Position> {
+    let mut repeated: Vec<&ShapeCount> = shapes.values().filter(|counted| counted.count > 1).collect();
+    repeated.sort_unstable_by_key(|counted| (Reverse(counted.count), counted.first));
+    repeated.into_iter().take(COMMONEST).map(|counted| counted.first)
+}
+
+impl Survey {
     /// For each of `lines`, exactly how many lines of the input have its shape.
-    pub fn counts_of(self, lines: &[Line], input: Log) -> io::Result<Vec<u64>> {
+    pub fn counts_of(self, lines: &[Line], input: &Text) -> Result<Vec<u64>> {
         let known: Option<Vec<u64>> =
             lines.iter().map(|line| line.shape.map_or(Some(1), |shape| self.count(shape))).collect();
         drop(self);
@@ -83,31 +110,31 @@ impl Census {
 
     /// `None` if some of its lines may have come when a map was full.
     fn count(&self, shape: u64) -> Option<u64> {
-        let in_part = |tallies: &ByHash<ShapeCount>| match tallies.get(&shape) {
-            Some(tally) => Some(tally.count),
-            None if tallies.len() < MAX_SHAPES => Some(0),
+        let in_part = |shapes: &ByHash<ShapeCount>| match shapes.get(&shape) {
+            Some(counted) => Some(counted.count),
+            None if shapes.len() < MAX_SHAPES => Some(0),
             None => None,
         };
-        self.tallies.iter().map(in_part).sum()
+        self.shapes.iter().map(in_part).sum()
     }
 }
 
-fn count_again(lines: &[Line], input: Log) -> io::Result<Vec<u64>> {
+fn count_again(lines: &[Line], input: &Text) -> Result<Vec<u64>> {
     let wanted: ByHash<u64> = lines.iter().filter_map(|line| line.shape).map(|shape| (shape, 0)).collect();
-    let parts = input.in_parts(|part, start| count_shapes(part, start, wanted.clone()))?;
+    let parts = in_parts(input, |part, start| count_shapes(part, start, wanted.clone()))?;
     let total = |shape: u64| parts.iter().map(|counts| counts[&shape]).sum();
     Ok(lines.iter().map(|line| line.shape.map_or(1, total)).collect())
 }
 
 /// Counts only the shapes that are in `counts` already.
-fn count_shapes(input: Log, start: u64, mut counts: ByHash<u64>) -> io::Result<ByHash<u64>> {
+fn count_shapes(input: &Text, start: u64, mut counts: ByHash<u64>) -> Result<ByHash<u64>> {
     let mut scratch = Vec::new();
     let mut blocks = input.blocks_from(start);
-    while let Some(block) = blocks.next()? {
+    while let Some(block) = blocks.next_block()? {
         let Chunk::Lines(bytes, _) = block else { continue };
-        for run in runs(bytes) {
-            if let Some(count) = counts.get_mut(&plain::shape_of(run.raw, &mut scratch)) {
-                *count += run.copies;
+        for streak in streaks(bytes) {
+            if let Some(count) = counts.get_mut(&plain::shape_of(streak.raw, &mut scratch)) {
+                *count += streak.copies;
             }
         }
     }
@@ -121,7 +148,7 @@ struct Streak<'a> {
     copies: u64,
 }
 
-fn runs(block: &[u8]) -> impl Iterator<Item = Streak<'_>> {
+fn streaks(block: &[u8]) -> impl Iterator<Item = Streak<'_>> {
     let mut next = 0;
     std::iter::from_fn(move || {
         if next >= block.len() {
@@ -143,7 +170,7 @@ fn runs(block: &[u8]) -> impl Iterator<Item = Streak<'_>> {
 /// Reads one part of the input.
 struct Surveyor {
     next_number: u64,
-    tallies: ByHash<ShapeCount>,
+    shapes: ByHash<ShapeCount>,
     leads: Leads,
     /// By a hash of its sign and first words: how many new shapes have started like this.
     openings: Vec<u32>,
@@ -154,10 +181,10 @@ struct Surveyor {
 }
 
 impl Surveyor {
-    fn read(input: Log, start: u64, question: &Question) -> io::Result<Self> {
+    fn read(input: &Text, start: u64, question: &Question, stop: &Stop) -> Result<Self> {
         let mut surveyor = Self {
             next_number: 1,
-            tallies: ByHash::default(),
+            shapes: ByHash::default(),
             leads: Leads::default(),
             openings: vec![0; 1 << 16],
             question: question.clone(),
@@ -165,7 +192,8 @@ impl Surveyor {
             scratch: Vec::new(),
         };
         let mut blocks = input.blocks_from(start);
-        while let Some(block) = blocks.next()? {
+        while let Some(block) = blocks.next_block()? {
+            stop.check()?;
             match block {
                 Chunk::Lines(bytes, offset) => surveyor.read_lines(bytes, offset),
                 Chunk::Long(range) => surveyor.read_long_line(input, range)?,
@@ -175,7 +203,7 @@ impl Surveyor {
         Ok(surveyor)
     }
 
-    fn read_long_line(&mut self, input: Log, range: Range<u64>) -> io::Result<()> {
+    fn read_long_line(&mut self, input: &Text, range: Range<u64>) -> Result<()> {
         let place = Position { number: self.next_number, offset: range.start };
         let focus = |bytes: &[u8]| self.question.best_match(bytes).or(signs::first_alarm(bytes));
         let is_news = find_in_long_line(input, range, &focus)?.is_some();
@@ -187,13 +215,13 @@ impl Surveyor {
     fn read_lines(&mut self, block: &[u8], offset: u64) {
         let mut matches = self.find_question(block).into_iter().peekable();
 
-        for run in runs(block) {
-            let place = Position { number: self.next_number, offset: offset + run.at as u64 };
-            while let Some((_, worth)) = matches.next_if(|(at, _)| *at < run.at + run.raw.len()) {
+        for streak in streaks(block) {
+            let place = Position { number: self.next_number, offset: offset + streak.at as u64 };
+            while let Some((_, worth)) = matches.next_if(|(at, _)| *at < streak.at + streak.raw.len()) {
                 self.leads.add(place, worth);
             }
-            self.count(&run, place);
-            self.next_number += run.copies;
+            self.count(&streak, place);
+            self.next_number += streak.copies;
         }
     }
 
@@ -205,7 +233,7 @@ impl Surveyor {
             let count = self.matches.entry(word.into()).or_default();
             *count += 1;
             has_common_word |= *count > MAX_MATCHES;
-            found.push((at, 20.0 / *count as f32));
+            found.push((at, FIRST_MATCH / *count as f32));
         }
         if has_common_word {
             self.question = self.question.without(|word| self.matches.get(word) > Some(&MAX_MATCHES));
@@ -213,20 +241,20 @@ impl Surveyor {
         found
     }
 
-    fn count(&mut self, run: &Streak, place: Position) {
-        let shape = plain::shape_of(run.raw, &mut self.scratch);
-        if let Some(tally) = self.tallies.get_mut(&shape) {
-            tally.count += run.copies;
-            tally.last = place;
+    fn count(&mut self, streak: &Streak, place: Position) {
+        let shape = plain::shape_of(streak.raw, &mut self.scratch);
+        if let Some(counted) = self.shapes.get_mut(&shape) {
+            counted.count += streak.copies;
+            counted.last = place;
             return;
         }
-        let plain = plain::text(run.raw);
+        let plain = plain::text(streak.raw);
         let text = plain::settled(&plain);
         let start = prefix::length(&text);
         let sign = signs::of_line(&text, start);
         self.note_new_line(place, sign, &text[start..]);
-        if self.tallies.len() < MAX_SHAPES {
-            self.tallies.insert(shape, ShapeCount { count: run.copies, first: place, last: place, sign });
+        if self.shapes.len() < MAX_SHAPES {
+            self.shapes.insert(shape, ShapeCount { count: streak.copies, first: place, last: place, sign });
         }
     }
 
@@ -240,9 +268,9 @@ impl Surveyor {
 
     /// The last time that an error was repeated may be the time that it was fatal.
     fn note_last_lines(&mut self) {
-        let worth = |tally: &ShapeCount| worth_of(tally.sign) / 4.0 / (tally.count as f32).sqrt();
-        let repeated = self.tallies.values().filter(|tally| tally.count > 1);
-        let mut lasts: Vec<(Position, f32)> = repeated.map(|tally| (tally.last, worth(tally))).collect();
+        let worth = |counted: &ShapeCount| worth_of(counted.sign) / 4.0 / (counted.count as f32).sqrt();
+        let repeated = self.shapes.values().filter(|counted| counted.count > 1);
+        let mut lasts: Vec<(Position, f32)> = repeated.map(|counted| (counted.last, worth(counted))).collect();
         lasts.sort_unstable_by_key(|(place, _)| *place);
         for (place, worth) in lasts {
             self.leads.add(place, worth);
@@ -250,6 +278,7 @@ impl Surveyor {
     }
 }
 
+/// Only the order and the rough ratios matter: they decide which 400 places are loaded, and `rank` does the rest.
 fn worth_of(sign: Sign) -> f32 {
     match sign {
         Sign::Verdict => 16.0,

@@ -5,10 +5,27 @@ use super::signs::Sign;
 use super::traits::Traits;
 use std::collections::BinaryHeap;
 
-// How much a line loses for each picked line with its text or its shape, and for its length.
+// A line's worth is divided by one plus a penalty for each picked line that is like it.
+/// The second copy of a text is worth about 0.6 of the first, and the fourth a third.
 const SAME_TEXT: f32 = 0.7;
+/// Lines that differ in numbers can each matter, so it takes 25 of them to halve the next one's worth.
 const SAME_SHAPE: f32 = 0.04;
+/// A trace or a diff is only useful whole, though its lines are much alike.
+const SAME_SHAPE_IN_DETAIL: f32 = SAME_SHAPE / 8.0;
+/// A line costs its length, counted in usual lines, to this power: ten times as long must be twice as good.
 const LENGTH: f32 = 0.3;
+const USUAL_LINE: usize = 80;
+/// A longer line is clipped, and so costs no more.
+const LONGEST_LINE: usize = 1000;
+/// A line's number, its colon and its end.
+const BYTES_AROUND_A_LINE: usize = 4;
+/// A shape or a family with no more lines than this is rare.
+const RARE: u64 = 20;
+/// A rare text is shown this often, since its copies stand in different places. A common one is shown once.
+const COPIES_OF_RARE: u32 = 4;
+/// The lines that tell what was going on at an error: a few before it, and fewer after.
+const CONTEXT_BEFORE: usize = 3;
+const CONTEXT_AFTER: usize = 2;
 /// A line worth less is not worth its tokens, even if there is room.
 const WORTHLESS: f32 = 0.005;
 /// Of a shape with more lines than `FLOOD`, a few examples and the count say all that there is to say.
@@ -39,15 +56,15 @@ pub fn pick(lines: &[Traits], worth: &[f32], is_wanted: &dyn Fn(usize) -> bool, 
         }
         picked.add(line);
         order.push(line.index);
-        least_size += 4 + line.length.min(80);
+        least_size += BYTES_AROUND_A_LINE + line.length.min(USUAL_LINE);
     }
     order
 }
 
 /// Next to a rare error, even a routine line tells what was going on.
 fn is_context(lines: &[Traits], at: usize) -> bool {
-    let around = &lines[at.saturating_sub(2)..lines.len().min(at + 4)];
-    around.iter().any(|line| line.sign >= Sign::Error && line.family_size <= 20)
+    let around = &lines[at.saturating_sub(CONTEXT_AFTER)..lines.len().min(at + CONTEXT_BEFORE + 1)];
+    around.iter().any(|line| line.sign >= Sign::Error && line.family_size <= RARE)
 }
 
 /// How many lines have been picked, by what makes others like them.
@@ -62,9 +79,8 @@ struct Picked {
 impl Picked {
     /// What the line would add. It is never negative, so its bits sort as it does.
     fn gain(&self, line: &Traits, worth: f32) -> u32 {
-        let cost = (1.0 + line.length.min(1000) as f32 / 80.0).powf(LENGTH);
-        // A trace or a diff is only useful whole, though its lines are much alike.
-        let same_shape = if line.is_detail { SAME_SHAPE / 8.0 } else { SAME_SHAPE };
+        let cost = (1.0 + line.length.min(LONGEST_LINE) as f32 / USUAL_LINE as f32).powf(LENGTH);
+        let same_shape = if line.is_detail { SAME_SHAPE_IN_DETAIL } else { SAME_SHAPE };
         let repetition = SAME_TEXT * self.copies(line) as f32 + same_shape * count(&self.shapes, line.shape) as f32;
         (worth / cost / (1.0 + repetition)).to_bits()
     }
@@ -74,7 +90,7 @@ impl Picked {
     }
 
     fn has_enough_copies(&self, line: &Traits) -> bool {
-        self.copies(line) >= if line.count < 20 || line.is_detail { 4 } else { 1 }
+        self.copies(line) >= if line.count < RARE || line.is_detail { COPIES_OF_RARE } else { 1 }
     }
 
     fn has_enough_examples(&self, line: &Traits) -> bool {

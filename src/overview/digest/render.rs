@@ -1,10 +1,12 @@
-//! Lines as the model gets them: numbered, without secrets, and within a budget.
+//! Lines as the model gets them: numbered, and within a budget.
 
+use super::joined::Joined;
 use super::line::{self, Focus, Line};
 use super::question::Question;
 use super::shape::ByHash;
 use super::signs::{self, Sign};
-use super::{Digest, Hide, plain, prefix};
+use super::{plain, prefix};
+use crate::text::within;
 use std::fmt::Write;
 
 /// How many bytes of a line are shown, and of one that tells of a failure or matches the question.
@@ -19,11 +21,13 @@ const NOTATION: &str = "\
 `[×N]` after a line: exactly N lines of the whole input are the same as it but for numbers, times and ids, \
 so N is no count of any one id or address.";
 
-/// The size of the whole input.
-#[derive(Clone, Copy)]
-pub struct Size {
-    pub bytes: u64,
-    pub lines: u64,
+/// What the model gets in place of a large log.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Digest {
+    /// A heading that explains the notation, then numbered lines.
+    pub text: String,
+    pub total_lines: u64,
+    pub shown_lines: u64,
 }
 
 /// The lines that were loaded, their counts, and the indexes of the best of them, best first.
@@ -35,14 +39,13 @@ pub struct Ranked<'a> {
 
 /// Writes numbered lines, leaving out a prefix that the line above has shown.
 #[derive(Default)]
-pub struct NumberedLines {
-    pub text: String,
+struct NumberedLines {
+    text: String,
     last_prefix: String,
 }
 
 impl NumberedLines {
-    /// The line is left open, for `end_line`.
-    fn start_line(&mut self, number: u64, text: &str) {
+    fn push(&mut self, number: u64, text: &str, count: Option<u64>) {
         let (prefix, body) = text.split_at(prefix::length(text));
         let _ = if prefix.len() >= SHORTEST_PREFIX && prefix::are_alike(prefix, &self.last_prefix) {
             write!(self.text, "{number}> {body}")
@@ -50,41 +53,24 @@ impl NumberedLines {
             write!(self.text, "{number}: {text}")
         };
         prefix.clone_into(&mut self.last_prefix);
-    }
-
-    fn push(&mut self, number: u64, text: &str, count: Option<u64>) {
-        self.start_line(number, text);
         if let Some(count) = count {
             let _ = write!(self.text, " [×{count}]");
         }
         self.text.push('\n');
     }
 
-    /// Adds the line if the listing then has at most `budget` bytes.
-    pub fn push_within(&mut self, number: u64, text: &str, budget: usize) -> bool {
-        let length = self.text.len();
-        self.push(number, text, None);
-        let fits = self.text.len() <= budget;
-        if !fits {
-            self.text.truncate(length);
-        }
-        fits
+    fn start_file(&mut self, name: &str) {
+        let _ = writeln!(self.text, "== {name}");
+        self.last_prefix.clear();
     }
 }
 
-pub fn digest(ranked: &Ranked, totals: Size, question: &Question, budget: usize, hide: Hide) -> Digest {
-    let mut page = Page { ranked, totals, question, budget, texts: Vec::new(), blanks: blanks_before(ranked.lines) };
-    // `hide` counts what it replaces, so it should see no line that won't be sent. A trial without it finds those.
-    page.fill(ranked.order.len(), &mut |text| text.into());
-    page.fill(page.most_that_fit(), hide);
+pub fn digest(ranked: &Ranked, input: &Joined, total_lines: u64, question: &Question, budget: usize) -> Digest {
+    let blanks = blanks_before(ranked.lines);
+    let mut page = Page { ranked, input, total_lines, question, budget, texts: Vec::new(), blanks };
+    page.texts = ranked.order.iter().map(|index| page.shown(&ranked.lines[*index].text)).collect();
     let shown = page.most_that_fit();
-    Digest { text: within(page.write(shown), budget), total_lines: totals.lines, shown_lines: shown as u64 }
-}
-
-/// The text, cut if it must be.
-pub fn within(mut text: String, budget: usize) -> String {
-    text.truncate(text.floor_char_boundary(budget));
-    text
+    Digest { text: within(page.write(shown), budget), total_lines, shown_lines: shown as u64 }
 }
 
 /// For each line, how many blank lines stand right before it.
@@ -101,7 +87,8 @@ fn blanks_before(lines: &[Line]) -> Vec<u64> {
 /// A digest in the making.
 struct Page<'a> {
     ranked: &'a Ranked<'a>,
-    totals: Size,
+    input: &'a Joined<'a>,
+    total_lines: u64,
     question: &'a Question,
     budget: usize,
     /// What would be shown of the best lines, in the order of their rank.
@@ -110,11 +97,6 @@ struct Page<'a> {
 }
 
 impl Page<'_> {
-    fn fill(&mut self, count: usize, hide: Hide) {
-        let best = &self.ranked.order[..count];
-        self.texts = best.iter().map(|index| self.shown(&self.ranked.lines[*index].hidden(hide))).collect();
-    }
-
     fn shown(&self, text: &str) -> String {
         let is_asked_for = |part: &str| self.question.best_match(part.as_bytes()).is_some();
         let text = plain::settled_but_for(text, &|part| signs::of(part) >= Sign::Trouble || is_asked_for(part));
@@ -155,21 +137,27 @@ impl Page<'_> {
             if line.number - self.blanks[index] > next_number {
                 listing.text.push_str("…\n");
             }
+            let (log, own_number) = self.input.locate(line.number);
+            let is_next_file = next_number == 1 || line.number - own_number >= next_number - 1;
+            if is_next_file && self.input.count() > 1 {
+                listing.start_file(log.title());
+            }
             // The first line of a shape has the count, unless all of them are here to be seen.
             let shown = line.shape.and_then(|shape| unmarked.remove(&shape));
             let has_count = shown.is_some_and(|shown| shown < counts[index]);
-            listing.push(line.number, text, has_count.then_some(counts[index]));
+            listing.push(own_number, text, has_count.then_some(counts[index]));
             next_number = line.number + 1;
         }
-        if next_number <= self.totals.lines {
+        if next_number <= self.total_lines {
             listing.text.push_str("…\n");
         }
         listing.text
     }
 
     fn heading(&self, shown: usize) -> String {
-        let Size { bytes, lines } = self.totals;
-        let size = format!("Digest of {lines} lines ({bytes} bytes), of which {shown} are shown");
+        let (lines, bytes) = (self.total_lines, self.input.text.size());
+        let files = if self.input.count() > 1 { format!(" in {} files", self.input.count()) } else { String::new() };
+        let size = format!("Digest of {lines} lines ({bytes} bytes){files}, of which {shown} are shown");
         if self.budget < 4 * NOTATION.len() {
             return format!("[{size}. N> has the prefix above, … is a gap, ×N counts similar lines]\n");
         }

@@ -1,20 +1,16 @@
 //! One line of the input, as a person would have seen it.
 
-use super::{Hide, plain, prefix, shape};
+use super::{plain, prefix, shape};
 use std::ops::Range;
 
-/// How much is dropped on each side of a cut in a long line, since half a secret can't be recognised.
-pub const MARGIN: usize = 4 << 10;
 /// What stands where a part of a line was left out.
-const CUT: &str = "[…]";
-/// The text that stands for a line of a private key.
-pub const KEY_LEFT_OUT: &str = "[qq: a line of a private key was left out]";
+pub const CUT: &str = "[…]";
 
 /// A line that was loaded because it may be shown.
 #[derive(Clone, Debug)]
 pub struct Line {
     pub number: u64,
-    /// Without colour codes. A line too long to hold is a few pieces, with `\n` between them.
+    /// Without colour codes. A line too long to hold is a few pieces, with `CUT` between them.
     pub text: String,
     /// Equal for lines that differ only in numbers. `None` if the line was not counted.
     pub shape: Option<u64>,
@@ -38,30 +34,6 @@ impl Line {
         let has_only_a_time = !text[..start].contains(|c: char| c.is_lowercase()) && prefix::has_time(&text[..start]);
         text.trim().is_empty() || (has_only_a_time && text[start..].trim().is_empty())
     }
-
-    /// The text without its secrets, on one line.
-    pub fn hidden(&self, hide: Hide) -> String {
-        let pieces: Vec<&str> = self.text.split('\n').collect();
-        let mut shown = Vec::new();
-        for (index, piece) in pieces.iter().enumerate() {
-            let hidden = hide(piece);
-            // Half a secret would be in what `hide` has left unchanged, next to a cut.
-            let mut start = 0;
-            let mut end = hidden.len();
-            if index > 0 {
-                start += unchanged(piece.bytes(), hidden.bytes());
-            }
-            if index + 1 < pieces.len() {
-                end -= unchanged(piece.bytes().rev(), hidden.bytes().rev());
-            }
-            shown.push(part(&hidden, start..end).to_string());
-        }
-        shown.join(CUT)
-    }
-}
-
-fn unchanged(before: impl Iterator<Item = u8>, after: impl Iterator<Item = u8>) -> usize {
-    before.zip(after).take(MARGIN).take_while(|(before, after)| before == after).count()
 }
 
 /// The whole characters within that range of bytes.

@@ -1,0 +1,101 @@
+//! Reading a job's inputs by the one way in, and saying once what was lost on the way.
+
+use crate::engine::run::Run;
+use crate::error::{Error, Result};
+use crate::input::{Intake, Kind, Limit, Loaded, Loader, Store, Stream};
+use crate::model::Block;
+use std::path::Path;
+
+pub struct Reader<'a> {
+    pub run: Run<'a>,
+    store: Store,
+    pub has_truncated: bool,
+    has_mentioned_bad_bytes: bool,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(run: Run<'a>) -> Self {
+        Self { run, store: Store::default(), has_truncated: false, has_mentioned_bad_bytes: false }
+    }
+
+    pub fn read_file(&mut self, stream: &Stream, name: &str, limit: Limit) -> Result<Loaded> {
+        let intake = self.intake(limit);
+        let loaded =
+            Loader { intake: &intake, store: &mut self.store, name: Some(name), kind: None }.load(stream, None)?;
+        self.look_over(loaded, &stream.what)
+    }
+
+    /// Into a store of its own, since the pool holds on to it. `kind` is what it is known to be.
+    pub fn read_piped(&mut self, stream: &Stream, kind: Option<Kind>, limit: Limit) -> Result<Loaded> {
+        let run = self.run;
+        let mention_silence = || run.events.note("waiting for stdin to end; -n skips stdin");
+        let on_silence: Option<&dyn Fn()> = if stream.is_content() { Some(&mention_silence) } else { None };
+        let intake = self.intake(limit);
+        let loaded =
+            Loader { intake: &intake, store: &mut Store::default(), name: None, kind }.load(stream, on_silence)?;
+        self.look_over(loaded, &stream.what)
+    }
+
+    /// The file that a record names, whole: its text, or else the image or PDF that it is. Also whether some of its
+    /// bytes were not valid.
+    pub fn read_record(mut self, path: &Path, room: usize) -> Result<(Block, bool)> {
+        let stream = Stream::of_regular_file(path)?;
+        let name = &stream.what;
+        let too_large = Error::usage(format!("{name} exceeds --max-input"));
+        let intake = self.intake(Limit::Refuse(room, too_large.clone()));
+        let loaded =
+            Loader { intake: &intake, store: &mut self.store, name: Some(name), kind: None }.load(&stream, None)?;
+        if loaded.is_mostly_unreadable {
+            return Err(Error::usage(format!("most of {name} is not UTF-8; name its encoding with --encoding")));
+        }
+        let mut text = String::new();
+        for document in &loaded.documents {
+            if loaded.documents.len() > 1 {
+                text += &format!("== {}\n", intake.hider.hide(document.title()));
+            }
+            text += &intake.hider.hide_known(&document.text.whole()?);
+        }
+        if text.len() > room {
+            Err(too_large)
+        } else {
+            Ok((loaded.media.unwrap_or(Block::Text(text)), loaded.had_bad_bytes))
+        }
+    }
+
+    /// For text that is decoded, but has its secrets still.
+    pub fn read_text(&mut self, text: &str, name: Option<&str>, kind: Option<Kind>) -> Result<Loaded> {
+        Loader { intake: &self.intake(Limit::Keep), store: &mut self.store, name, kind }.load_text(text)
+    }
+
+    fn intake(&self, limit: Limit) -> Intake<'a> {
+        let Run { job, policy, secrecy, programs, .. } = self.run;
+        let hider = secrecy.hider();
+        Intake {
+            reading: policy.reading,
+            encoding: job.encoding,
+            hints: job.table_hints,
+            limit,
+            hider,
+            programs: programs.clone(),
+        }
+    }
+
+    fn look_over(&mut self, loaded: Loaded, what: &str) -> Result<Loaded> {
+        if loaded.is_mostly_unreadable && !self.run.policy.is_lenient {
+            let why = "most of it is not UTF-8, so the model could not read it";
+            return Err(Error::usage(format!("cannot judge {what}: {why}")).hint("name its encoding with --encoding"));
+        }
+        if loaded.had_bad_bytes && !std::mem::replace(&mut self.has_mentioned_bad_bytes, true) {
+            self.run.events.note(&bad_bytes_note(what));
+        }
+        if loaded.lacks_pdftotext {
+            self.run.events.note(&format!("{what} goes as it is; with pdftotext, a long PDF would cost far less"));
+        }
+        self.has_truncated |= loaded.is_truncated;
+        Ok(loaded)
+    }
+}
+
+pub fn bad_bytes_note(what: &str) -> String {
+    format!("some bytes of {what} are not UTF-8 and were replaced; name its --encoding, or convert it with iconv")
+}

@@ -1,0 +1,123 @@
+//! Files that are not plain text, but hold some: packed files, workbooks, documents and long PDFs.
+
+pub mod pdf;
+mod program;
+
+pub use program::{Program, Programs};
+
+use super::store::keep;
+use super::{Stream, workbook};
+use crate::descriptor::nameless_file;
+use crate::error::{Error, Result};
+use bytesize::ByteSize;
+use memchr::memmem;
+use std::fs::File;
+use std::io::{Read, Seek};
+
+/// What a program gives is under the limit for a pipe.
+pub const MAX_UNPACKED: u64 = super::source::MAX_PIPED;
+const ZIP: &[u8] = b"PK\x03\x04";
+
+const fn unpacker(name: &'static str, reads: &'static str, package: &'static str) -> Program {
+    Program { name, arguments: &["-d", "-c"], reads, package }
+}
+
+const GZIP: Program = unpacker("gzip", "a .gz file", "gzip");
+const ZSTD: Program = unpacker("zstd", "a .zst file", "zstd");
+const XZ: Program = unpacker("xz", "an .xz file", "xz-utils");
+const BZIP2: Program = unpacker("bzip2", "a .bz2 file", "bzip2");
+/// The sandbox keeps it from reading files that a document names, and the heap's limit stops one that is a bomb.
+const PANDOC: Program = Program {
+    name: "pandoc",
+    arguments: &["+RTS", "-M1024M", "-RTS", "--sandbox", "--to=gfm", "--wrap=none", "--strip-comments"],
+    reads: "a docx, odt or epub file",
+    package: "pandoc",
+};
+const PDFTOTEXT: Program = Program {
+    name: "pdftotext",
+    arguments: &["-layout", "-enc", "UTF-8", "-", "-"],
+    reads: "the text of a long PDF",
+    package: "poppler-utils",
+};
+
+/// Every program that qq can use.
+pub const PROGRAMS: [&Program; 6] = [&GZIP, &ZSTD, &XZ, &BZIP2, &PANDOC, &PDFTOTEXT];
+
+/// A document is a zip file that holds one of these, and pandoc is told its format.
+const DOCUMENTS: [(&str, &str); 3] = [
+    ("word/document", "--from=docx"),
+    ("mimetypeapplication/vnd.oasis.opendocument.text", "--from=odt"),
+    ("META-INF/container.xml", "--from=epub"),
+];
+
+/// What a file turned out to hold.
+pub enum Unpacked {
+    /// What was packed, which may be of any kind.
+    Bytes(File),
+    Markdown(File),
+    Sheets(Vec<workbook::Sheet>),
+}
+
+/// Whether a file that starts like this is for `unpack`.
+pub fn is_packed(opening: &[u8]) -> bool {
+    unpacker_of(opening).is_some() || opening.starts_with(ZIP)
+}
+
+fn unpacker_of(opening: &[u8]) -> Option<&'static Program> {
+    match opening {
+        [0x1f, 0x8b, 8, ..] => Some(&GZIP),
+        // pzstd starts with a frame to be skipped.
+        [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50, 0x2a, 0x4d, 0x18, ..] => Some(&ZSTD),
+        [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => Some(&XZ),
+        [b'B', b'Z', b'h', b'1'..=b'9', b'1', b'A', b'Y', ..] | [b'B', b'Z', b'h', _, 0x17, ..] => Some(&BZIP2),
+        _ => None,
+    }
+}
+
+/// `packed` gives all of the file, `opening` included. No more than `most` bytes are unpacked.
+pub fn unpack(opening: &[u8], mut packed: impl Read, what: &str, most: u64, programs: &Programs) -> Result<Unpacked> {
+    let most = most.min(MAX_UNPACKED);
+    let run = |program, more: &[&str], input| {
+        programs.run(program, more, input, what, most)?.ok_or_else(|| too_large(what, most))
+    };
+    let mut limited = packed.by_ref().take(MAX_UNPACKED + 1);
+    let check_size = |size: u64| if size > MAX_UNPACKED { Err(too_large(what, MAX_UNPACKED)) } else { Ok(()) };
+    if let Some(program) = unpacker_of(opening) {
+        let mut input = keep(tempfile::tempfile())?;
+        check_size(keep(std::io::copy(&mut limited, &mut input))?)?;
+        input.rewind()?;
+        return Ok(Unpacked::Bytes(run(program, &[], input)?));
+    }
+    let mut zip = Vec::new();
+    check_size(limited.read_to_end(&mut zip)? as u64)?;
+    if workbook::is_workbook(&zip) {
+        let named = |error: Error| Error { message: error.message.replace("the workbook", what), ..error };
+        return workbook::sheets(&zip, &programs.stop).map(Unpacked::Sheets).map_err(named);
+    }
+    match DOCUMENTS.iter().find(|(member, _)| memmem::find(&zip, member.as_bytes()).is_some()) {
+        Some((_, format)) => Ok(Unpacked::Markdown(run(&PANDOC, &[format], nameless_file(&[&zip])?)?)),
+        None => Err(is_an_archive(what, "zip")),
+    }
+}
+
+/// The stream of records that a packed file holds, or a workbook's first sheet as CSV. Any other stays as it is.
+pub fn records(stream: Stream, programs: &Programs) -> Result<Stream> {
+    let opening = stream.peek()?;
+    if !is_packed(&opening) {
+        return Ok(stream);
+    }
+    let file = match unpack(&opening, &stream, &stream.what, MAX_UNPACKED, programs)? {
+        Unpacked::Bytes(file) | Unpacked::Markdown(file) => file,
+        Unpacked::Sheets(sheets) => nameless_file(&[sheets.first().map_or("", |sheet| &sheet.csv).as_bytes()])?,
+    };
+    Ok(Stream::new(file, stream.what))
+}
+
+pub fn is_an_archive(what: &str, kind: &str) -> Error {
+    Error::usage(format!("cannot send {what}: it is binary data ({kind}), an archive of several files"))
+        .hint("unpack it, and ask about the folder")
+}
+
+fn too_large(what: &str, most: u64) -> Error {
+    Error::usage(format!("{what} is too large: unpacked, it is more than {}", ByteSize(most)))
+}

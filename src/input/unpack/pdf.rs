@@ -1,0 +1,68 @@
+//! A long PDF as text. A short or scanned one is worth its pictures, and goes to the model as it is.
+
+use super::{MAX_UNPACKED, PDFTOTEXT, Programs, too_large};
+use crate::descriptor::nameless_file;
+use crate::error::Result;
+use memchr::memmem;
+use std::fmt::Write;
+use std::io::Read;
+
+/// At up to 3,000 tokens a page, more than this costs more than a question is worth.
+const MAX_PAGES_AS_IT_IS: usize = 20;
+/// A page of a scan has no text, or only its number and a stamp.
+const FEWEST_LETTERS_A_PAGE: usize = 20;
+
+/// What was found in a PDF.
+pub enum Found {
+    /// Each page is under a line such as `[page 12]`.
+    Text {
+        text: String,
+        pages: usize,
+    },
+    ShortOrScanned,
+    /// It may be long, and there is no `pdftotext` to read it.
+    NoProgram,
+}
+
+pub fn text(pdf: &[u8], what: &str, programs: &Programs) -> Result<Found> {
+    if visible_pages(pdf).is_some_and(|pages| pages <= MAX_PAGES_AS_IT_IS) {
+        return Ok(Found::ShortOrScanned);
+    }
+    if programs.find(&PDFTOTEXT).is_none() {
+        return Ok(Found::NoProgram);
+    }
+    let mut output = Vec::new();
+    let file = programs.run(&PDFTOTEXT, &[], nameless_file(&[pdf])?, what, MAX_UNPACKED)?;
+    file.ok_or_else(|| too_large(what, MAX_UNPACKED))?.read_to_end(&mut output)?;
+    let output = String::from_utf8_lossy(&output);
+    // A form feed ends each page.
+    let pages: Vec<&str> = output.split_terminator('\x0c').collect();
+    let has_text = |page: &&&str| page.matches(char::is_alphabetic).nth(FEWEST_LETTERS_A_PAGE).is_some();
+    if pages.len() <= MAX_PAGES_AS_IT_IS || pages.iter().filter(has_text).count() * 2 < pages.len() {
+        return Ok(Found::ShortOrScanned);
+    }
+    let mut text = String::with_capacity(output.len());
+    for (index, page) in pages.iter().enumerate() {
+        let _ = writeln!(text, "[page {}]", index + 1);
+        push_without_layout(page, &mut text);
+    }
+    Ok(Found::Text { text, pages: pages.len() })
+}
+
+/// `-layout` keeps a table's row on one line, and pads it to the page's width. Two spaces part its cells as well.
+fn push_without_layout(page: &str, text: &mut String) {
+    for line in page.lines().map(str::trim) {
+        if line.is_empty() && text.ends_with("\n\n") {
+            continue;
+        }
+        let cells: Vec<&str> = line.split("  ").map(str::trim).filter(|cell| !cell.is_empty()).collect();
+        text.push_str(&cells.join("  "));
+        text.push('\n');
+    }
+}
+
+/// `None` where the pages' objects may be inside packed streams.
+pub fn visible_pages(pdf: &[u8]) -> Option<usize> {
+    let is_page = |at: &usize| !pdf.get(at + "/Page".len()).is_some_and(u8::is_ascii_alphabetic);
+    memmem::find(pdf, b"/ObjStm").is_none().then(|| memmem::find_iter(pdf, b"/Page").filter(is_page).count())
+}
