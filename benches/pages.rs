@@ -2,6 +2,8 @@
 //! `scripts/fetch-documents` gets them.
 //!
 //! usage: cargo bench --bench pages [-- --each]
+//!
+//! The pages of the part that is kept aside were saved without their scripts, so they have fewer tokens to lose.
 
 use qq::input::page;
 use serde_json::Value;
@@ -12,8 +14,6 @@ use std::process::Command;
 /// Smaller pages are sent whole.
 const SMALLEST: usize = 32 << 10;
 const OPENING: usize = 16 << 10;
-/// Counting tokens is slow, so they are counted on every page of this many.
-const COUNTED_EVERY: usize = 5;
 
 #[derive(Default)]
 struct Totals {
@@ -54,10 +54,8 @@ fn main() {
             }
             let text = page::text(&html);
             let missing = totals.add(&html, &text, &label["ground_truth"]["with"]);
-            if totals.pages % COUNTED_EVERY == 0 {
-                totals.source_tokens += tokens.encode_ordinary(&html).len();
-                totals.text_tokens += tokens.encode_ordinary(&text).len();
-            }
+            totals.source_tokens += tokens.encode_ordinary(&html).len();
+            totals.text_tokens += tokens.encode_ordinary(&text).len();
             for passage in missing.iter().filter(|_| shows_each && part == "tuned") {
                 println!("{}: {passage}", path.display());
             }
@@ -87,7 +85,7 @@ impl Totals {
 
     fn report(&self, part: &str) {
         let share = |some: usize, all: usize| some as f64 / all as f64;
-        let counted = self.pages / COUNTED_EVERY;
+
         println!(
             "{part} {:6} {:14.3} {:13.3} {:14.3} {:23.3} {:7} {:8} {:5.1}x",
             self.pages,
@@ -95,8 +93,8 @@ impl Totals {
             share(self.called_empty, self.pages),
             share(self.kept, self.passages),
             share(self.kept, self.present),
-            self.source_tokens / counted,
-            self.text_tokens / counted,
+            self.source_tokens / self.pages,
+            self.text_tokens / self.pages,
             share(self.source_tokens, self.text_tokens),
         );
     }

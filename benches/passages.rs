@@ -117,7 +117,12 @@ fn repositories(root: &Path, only_sources: bool) -> Vec<Corpus> {
         let documents: Vec<Document> = files.filter_map(|file| source(file.path(), &top)).collect();
         let case = |label: Value| {
             let paths = label["relevant"].as_array()?.iter().map(|file| text_of(file.get("path").unwrap_or(file)));
-            let paths: Vec<String> = paths.filter(|path| documents.iter().any(|file| file.title() == path)).collect();
+            // Some labels give only the end of a path.
+            let titles = || documents.iter().map(Document::title);
+            let whole = |path: String| {
+                titles().filter(|title| Path::new(title).ends_with(&path)).min_by_key(|title| title.len())
+            };
+            let paths: Vec<String> = paths.filter_map(whole).map(String::from).collect();
             (!paths.is_empty()).then(|| (text_of(&label["query"]), Evidence::Files(paths)))
         };
         let cases = read_list(&labels.join(format!("annotations/{name}.json"))).into_iter().filter_map(case).collect();

@@ -86,13 +86,8 @@ impl<'a> Excerpt<'a> {
 
     /// Adds neighbouring pieces under their page and their headings, if all of that costs no more than `limit`.
     pub fn add(&mut self, document: usize, mut new: Vec<Piece>, limit: usize) -> Result<bool> {
-        // A page's mark and its running head still lie under the last heading of the page before.
-        let layout = &self.scans[document].layout;
-        let starts_page = new
-            .first()
-            .is_some_and(|first| layout.page_at(first.span.bytes.start).is_some_and(|(_, mark)| *mark == first.span));
-        let opening = new.iter().filter(|piece| !piece.is_blank_line()).take(if starts_page { 3 } else { 1 });
-        let Some(offset) = opening.last().map(|piece| piece.span.bytes.start) else { return Ok(true) };
+        let Some(first) = new.iter().find(|piece| !piece.is_blank_line()) else { return Ok(true) };
+        let (layout, offset) = (&self.scans[document].layout, first.span.bytes.start);
         let sections = layout.sections_around(offset).take(LABELS).map(|section| &section.label);
         for label in sections.chain(layout.page_at(offset).map(|(_, mark)| mark)) {
             new.extend(self.read(document, label)?);

@@ -1,6 +1,6 @@
 //! Cutting a document into passages, and noting its sections and pages on the way.
 
-use super::mark::{Mark, TABLE};
+use super::mark::{Mark, TABLE, WITHIN_PAGE};
 use super::marker::{Marker, Style};
 use std::ops::Range;
 
@@ -143,7 +143,7 @@ impl Cutter {
                 }
                 Mark::Closes(level) => self.close(level, span.bytes.start),
                 Mark::Page(number) => {
-                    self.close(TABLE, span.bytes.start);
+                    self.close(WITHIN_PAGE, span.bytes.start);
                     self.layout.pages.push((number, span));
                 }
                 Mark::LeadsIn => self.lead_in = Some(lead_in),

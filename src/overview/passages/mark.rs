@@ -1,5 +1,7 @@
 //! What a line is to its document.
 
+/// Sections of this level and above end with their page.
+pub const WITHIN_PAGE: u16 = 10;
 /// The level of a table, which lies inside every heading.
 pub const TABLE: u16 = 1000;
 

@@ -3,35 +3,38 @@
 use super::excerpt::{Excerpt, Piece};
 use super::finder::Finder;
 use super::rank::{Ranked, Ranking, file_name};
-use super::role::Role;
+
 use crate::error::Result;
 
 /// The percentage of the budget that goes to passages in full, before other files have their turn.
 const FULL_SHARE: usize = 60;
-/// The percentage that one definition may take.
-const DEFINITION_SHARE: usize = 35;
-/// A name that is defined in many places gets this many of them whole.
-const WHOLE_DEFINITIONS: usize = 2;
+/// A section that the question names is shown whole, up to this many bytes and half of what is left.
+const LONGEST_SECTION: usize = 5 << 10;
+/// If it names many, then only the best are.
+const WHOLE_SECTIONS: usize = 2;
 /// Enough lines to show whether a file is worth a look-up.
 const GLIMPSE: usize = 240;
 /// With less room than this, nothing more is tried.
 const LEAST_ROOM: usize = 100;
-/// Openings are shown of this many documents at most.
-const MAX_OPENINGS: usize = 8;
+/// A shorter opening would be little but a licence and imports.
+const SHORTEST_OPENING: usize = 1500;
 
 pub fn add_best(excerpt: &mut Excerpt, ranking: &Ranking, finder: &Finder) -> Result<()> {
     let budget = excerpt.room;
     let for_glimpses = budget - budget * FULL_SHARE / 100;
-    let mut definitions_left = WHOLE_DEFINITIONS;
+    let mut sections_left = WHOLE_SECTIONS;
     let mut best = ranking.best.iter().peekable();
     while let Some(ranked) = best.next_if(|_| excerpt.room > for_glimpses) {
         if !add_passage(excerpt, ranked.document, ranked.passage, budget)? {
             add_glimpse(excerpt, ranked, ranking, finder)?;
-        } else if let Some(section) = ranked.definition.filter(|_| definitions_left > 0) {
-            definitions_left -= 1;
+        } else if let Some(section) = ranked.named.filter(|_| sections_left > 0) {
+            sections_left -= 1;
             let layout = &excerpt.scans[ranked.document].layout;
-            let last = layout.passage_at(layout.sections[section].bytes.end - 1);
-            add_run(excerpt, ranked.document, ranked.passage + 1..last + 1, budget * DEFINITION_SHARE / 100)?;
+            let bytes = &layout.sections[section].bytes;
+            // The headings of a PDF are guesses, but its pages are sure.
+            let next_page = layout.pages.iter().map(|(_, mark)| mark.bytes.start).find(|start| *start > bytes.start);
+            let last = layout.passage_at(next_page.unwrap_or(bytes.end) - 1);
+            add_run(excerpt, ranked.document, ranked.passage + 1..last + 1, LONGEST_SECTION.min(excerpt.room / 2))?;
         }
     }
     for ranked in best.clone() {
@@ -47,28 +50,20 @@ pub fn add_best(excerpt: &mut Excerpt, ranking: &Ranking, finder: &Finder) -> Re
     Ok(())
 }
 
-/// Spends `budget` on the opening of the README that is nearest the top, or else on those of the first documents.
+/// Spends `budget` on the opening of the README, or else on those of the documents that lie nearest the top.
 pub fn add_openings(excerpt: &mut Excerpt, budget: usize) -> Result<()> {
-    let path = |index: &usize| excerpt.documents[*index].title();
-    let is_readme = |index: &usize| file_name(path(index)).to_lowercase().starts_with("readme");
-    let mut chosen: Vec<usize> =
-        (0..excerpt.documents.len()).filter(|index| excerpt.scans[*index].layout.lines > 0).collect();
-    chosen.sort_by_cached_key(|index| {
-        let role = excerpt.scans[*index].role;
-        let depth = path(index).matches('/').count();
-        (
-            role == Role::Generated,
-            !is_readme(index),
-            role != Role::Main,
-            depth,
-            file_name(path(index)).len() * usize::from(is_readme(index)),
-        )
-    });
-    chosen.truncate(if chosen.first().is_some_and(is_readme) {
-        1
-    } else {
-        MAX_OPENINGS.min(budget / GLIMPSE / 2).max(1)
-    });
+    let (documents, scans) = (excerpt.documents, excerpt.scans);
+    let depth = |index: &usize| documents[*index].title().matches('/').count();
+    let name = |index: &usize| file_name(documents[*index].title());
+    let mut chosen: Vec<usize> = (0..documents.len()).filter(|index| scans[*index].layout.lines > 0).collect();
+    let top = chosen.iter().map(depth).min();
+    let is_readme = |index: &usize| Some(depth(index)) == top && name(index).to_lowercase().starts_with("readme");
+    // Longer names are those of its translations.
+    if let Some(readme) = chosen.iter().copied().filter(is_readme).min_by_key(|index| name(index).len()) {
+        chosen = vec![readme];
+    }
+    chosen.sort_by_cached_key(|index| (scans[*index].role, depth(index)));
+    chosen.truncate((budget / SHORTEST_OPENING).max(1));
     for &document in &chosen {
         add_run(excerpt, document, 0..usize::MAX, budget / chosen.len())?;
     }

@@ -1,12 +1,12 @@
 //! The pages, headings and tables of prose. Text from a PDF has no markup, so there they are told by their look.
 
-use super::mark::{Mark, TABLE};
+use super::mark::{Mark, TABLE, WITHIN_PAGE};
 use super::words::is_in;
 
 /// The levels of headings that are guessed, which lie below Markdown's six. `2.1` is one below `2`.
 const NUMBERED: u16 = 7;
-const IN_CAPITALS: u16 = 10;
-const CAPITALISED: u16 = 11;
+const IN_CAPITALS: u16 = WITHIN_PAGE;
+const CAPITALISED: u16 = WITHIN_PAGE + 1;
 const LONGEST_GUESSED_HEADING: usize = 100;
 const NUMBERED_PARTS: &str = "annex appendix article chapter exhibit item note part schedule section";
 /// A table that is drawn with spaces goes on over this many lines that are no rows, such as "Current assets:".

@@ -3,6 +3,7 @@
 //! It reads nothing. The weights were fitted with `cargo bench --bench passages`, on the part that it calls tuned.
 
 use super::finder::{Count, Finder};
+use super::marker::Style;
 use super::role::Role;
 use super::scan::{Hit, Scan};
 use super::words::words;
@@ -25,6 +26,7 @@ const FOLDER_NAME: f32 = 0.5;
 const WRITTEN_AS_NAME: f32 = 1.5;
 /// Multiplies the score of what the question names: a definition, a file or a page.
 const NAMED: f32 = 2.0;
+
 /// Each further passage of a file is marked down by this much more, which lets other files in.
 const CROWDING: f32 = 0.1;
 /// A passage with less than this share of the best score is not worth its tokens.
@@ -38,8 +40,8 @@ const MAX_RANKED: usize = 400;
 pub struct Ranked {
     pub document: usize,
     pub passage: usize,
-    /// The section that starts in it, if that defines a name in the question.
-    pub definition: Option<usize>,
+    /// The section that starts in it, if the question asks for that by name.
+    pub named: Option<usize>,
     score: f32,
     comes_last: bool,
 }
@@ -61,13 +63,14 @@ pub fn rank(scans: &[Scan], paths: &[&str], finder: &Finder) -> Ranking {
         let weight = if is_named { NAMED } else { scan.role.weight(question) };
         let comes_last = scan.role == Role::Generated && !is_named;
         let scores = measures.score(scan, measures.score_path(path, finder), &question.pages);
-        let ranked =
-            |(passage, score)| Ranked { document, passage, definition: None, score: score * weight, comes_last };
+        let ranked = |(passage, score)| Ranked { document, passage, named: None, score: score * weight, comes_last };
         let mut own: Vec<Ranked> = scores.into_iter().enumerate().map(ranked).collect();
-        for &section in &scan.definitions {
-            let defining = &mut own[scan.layout.passage_at(scan.layout.sections[section].label.bytes.start)];
-            if defining.definition.is_none() {
-                (defining.definition, defining.score) = (Some(section), defining.score * NAMED);
+        for &section in &scan.named {
+            let first = &mut own[scan.layout.passage_at(scan.layout.sections[section].label.bytes.start)];
+            if first.named.is_none() {
+                // A heading's words have counted already, and many headings have the same ones.
+                let boost = if scan.style == Style::Prose { 1.0 } else { NAMED };
+                (first.named, first.score) = (Some(section), first.score * boost);
             }
         }
         keep_best(&mut own, MAX_FROM_A_DOCUMENT);

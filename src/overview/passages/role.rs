@@ -16,13 +16,14 @@ const WEIGHT_OF_USES: f32 = 0.5;
 const WEIGHT_OF_PROSE: f32 = 0.6;
 const WEIGHT_IF_ASKED_FOR: f32 = 1.1;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// In the order in which a newcomer would open them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
     Main,
-    Test,
-    Example,
-    History,
     Manual,
+    Example,
+    Test,
+    History,
     /// Also lockfiles and vendored files.
     Generated,
 }

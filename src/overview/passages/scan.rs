@@ -2,8 +2,10 @@
 
 use super::finder::{Count, Finder};
 use super::layout::{Cutter, Layout};
+use super::mark::TABLE;
 use super::marker::Style;
 use super::role::Role;
+use super::words::words;
 use crate::error::{Error, Result};
 use crate::input::Document;
 use crate::stop::Stop;
@@ -26,8 +28,8 @@ pub struct Scan {
     pub role: Role,
     pub in_text: Vec<Hit>,
     pub in_names: Vec<Hit>,
-    /// The sections that define a name in the question.
-    pub definitions: Vec<usize>,
+    /// The sections that the question asks for by name: definitions, and headings.
+    pub named: Vec<usize>,
 }
 
 /// `paths` has one for each document.
@@ -54,7 +56,7 @@ pub fn scan_all(documents: &[&Document], paths: &[&str], finder: &Finder, stop: 
 fn scan(document: &Document, path: &str, finder: &Finder, stop: &Stop) -> Result<Scan> {
     let style = Style::of(document);
     let mut cutter = Cutter::new(style);
-    let (mut in_text, mut in_names, mut definitions) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut in_text, mut in_names, mut named) = (Vec::new(), Vec::new(), Vec::new());
     let hits = |passage: usize, text: &str| {
         finder.count(text).into_iter().map(move |count| Hit { passage: passage as u32, count })
     };
@@ -71,10 +73,15 @@ fn scan(document: &Document, path: &str, finder: &Finder, stop: &Stop) -> Result
             rest = after;
         }
         for name in names {
-            let known = in_names.len();
-            in_names.extend(hits(layout.passage_at(layout.sections[name.section].label.bytes.start), name.text));
-            if in_names.len() > known && name.defines && finder.question.names(name.text) {
-                definitions.push(name.section);
+            let (known, section) = (in_names.len(), &layout.sections[name.section]);
+            in_names.extend(hits(layout.passage_at(section.label.bytes.start), name.text));
+            let is_named = match &in_names[known..] {
+                [] => false,
+                _ if name.defines => finder.question.names(name.text),
+                hits => style == Style::Prose && section.level != TABLE && covers_heading(hits, name.text, finder),
+            };
+            if is_named {
+                named.push(name.section);
             }
         }
         stop.check()
@@ -82,5 +89,13 @@ fn scan(document: &Document, path: &str, finder: &Finder, stop: &Stop) -> Result
     let mut layout = cutter.layout;
     layout.passages.shrink_to_fit();
     layout.sections.shrink_to_fit();
-    Ok(Scan { layout, style, role: role.unwrap_or(Role::Main), in_text, in_names, definitions })
+    Ok(Scan { layout, style, role: role.unwrap_or(Role::Main), in_text, in_names, named })
+}
+
+/// Whether the question has a phrase of the heading, and most of its longer words.
+fn covers_heading(hits: &[Hit], heading: &str, finder: &Finder) -> bool {
+    let whole = hits.iter().filter(|hit| hit.count.times >= 1.0);
+    let (terms, pairs): (Vec<&Hit>, Vec<&Hit>) =
+        whole.partition(|hit| usize::from(hit.count.term) < finder.question.terms.len());
+    !pairs.is_empty() && terms.len() * 2 > words(heading).filter(|word| word.len() > 3).count()
 }

@@ -67,6 +67,13 @@ fn a_definition_comes_first_and_whole() {
 }
 
 #[test]
+fn a_heading_brings_its_section() {
+    let text = format!("# Notice period\n{}Ninety days.\n# Fees\n{}Ten pounds.\n", filler(60), filler(60));
+    let found = search(&[document("a.md", text)], "what is the notice period?");
+    assert!(found.contains("Ninety days.") && !found.contains("Ten pounds."), "{found}");
+}
+
+#[test]
 fn a_passage_stands_under_its_definition() {
     let text = format!("class Queue:\n    def flush(self):\n{}        zebra()\n", "        step()\n".repeat(300));
     let found = search(&[document("a.py", text)], "zebra");
