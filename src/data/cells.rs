@@ -143,6 +143,7 @@ impl Cells {
             return self.empty += 1;
         }
         self.tally.add(cell, "");
+        let cell = cell.trim_ascii();
         if self.all_look_like_dates && date::is_iso(cell) {
             self.dates.iter_mut().flatten().for_each(|span| span.add(cell));
         } else if let Some(readings) = number::read(cell) {

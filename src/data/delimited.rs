@@ -20,8 +20,8 @@ const FOOT_BYTES: u64 = 1024;
 /// From this size on, two threads each take half of the columns.
 const TWO_THREADS_FROM: u64 = 1 << 20;
 /// How many distinct values are counted exactly: in one column, and in all together.
-const EXACT_IN_COLUMN: usize = 4096;
-const EXACT_IN_TABLE: usize = 200_000;
+const EXACT_IN_COLUMN: usize = 25_000;
+const EXACT_IN_TABLE: usize = 300_000;
 
 pub struct Delimited {
     text: Text,

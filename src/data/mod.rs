@@ -13,6 +13,8 @@ pub mod number;
 mod sums;
 mod survey;
 mod tally;
+#[cfg(test)]
+pub(crate) mod tests;
 pub mod value;
 
 pub use batch::{Batch, Batcher};
@@ -30,7 +32,7 @@ use std::sync::{Arc, Mutex, TryLockError};
 use std::time::Duration;
 
 /// Of one JSON document. Smaller lists stay part of the text around the tables.
-const MAX_JSON_TABLES: usize = 32;
+pub const MAX_JSON_TABLES: usize = 32;
 /// How often a wait for another thread looks whether to give up.
 pub const POLL: Duration = Duration::from_millis(5);
 

@@ -86,12 +86,12 @@ impl Type {
     /// The value of a table's cell in a column of this type.
     #[inline]
     pub(super) fn read<'a>(&self, cell: &'a str) -> Value<'a> {
-        let number = |mark: &Mark| number::read(cell)?.under(*mark);
+        let number = |mark: &Mark| number::read(cell.trim_ascii())?.under(*mark);
         let value = match self {
             _ if cell.is_empty() => None,
             Self::Integer(mark) => number(mark).map(Value::from),
             Self::Real(mark) => number(mark).map(Number::as_f64).map(Value::Real),
-            Self::Date(order) => date::to_iso(cell, *order).map(Value::Text),
+            Self::Date(order) => date::to_iso(cell.trim_ascii(), *order).map(Value::Text),
             Self::Null | Self::Text | Self::Json(_) => Some(Value::Text(cell.into())),
         };
         value.unwrap_or_default()

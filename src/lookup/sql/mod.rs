@@ -7,6 +7,8 @@ mod relation;
 mod results;
 mod sandbox;
 mod statistics;
+#[cfg(test)]
+mod tests;
 mod tokens;
 mod virtual_table;
 

@@ -22,6 +22,8 @@ pub const MEMORY: usize = 256 << 20;
 const LONGEST_VALUE: i32 = 64 << 20;
 /// How many of SQLite's instructions run between two looks at the limits.
 const STEPS: i32 = 2000;
+/// This many rows take some tenths of a second.
+const QUICKLY_COPIED: u64 = 1_000_000;
 /// SQLite's parser and planner recurse as deep as a query is nested.
 const STACK: usize = 16 << 20;
 
@@ -166,13 +168,20 @@ fn answer(query: &str, relations: Vec<Relation>, budget: usize, watch: Watch) ->
     let mut connection = open(watch)?;
     let sources = relations.into_iter().map(|relation| Source::register(relation, &connection));
     let sources: Vec<Arc<Source>> = sources.collect::<rusqlite::Result<_>>()?;
-    let mut to_copy: Vec<&Arc<Source>> = sources.iter().collect();
+    let mut virtuals: Vec<&Arc<Source>> = sources.iter().collect();
     let rows = loop {
         connection.authorizer(Some(only_select))?;
         let outcome = select(&connection, query, budget);
-        let Some(at) = to_copy.iter().position(|source| source.was_read_again()) else { break outcome? };
+        if !virtuals.iter().any(|source| source.is_read_again()) {
+            break outcome?;
+        }
         connection.authorizer(None::<fn(AuthContext<'_>) -> Authorization>)?;
-        copy(&connection, to_copy.remove(at))?;
+        // Perhaps only the other side of the join can be indexed, so that is copied too unless it is very large.
+        let is_wanted = |source: &mut &Arc<Source>| {
+            source.is_read_again()
+                || (source.used_columns().is_some() && source.relation.estimated_rows() < QUICKLY_COPIED)
+        };
+        virtuals.extract_if(.., is_wanted).try_for_each(|source| copy(&connection, source))?;
     };
     let notes = sources.iter().filter_map(|source| Some(source.relation.notes(&source.used_columns()?)));
     Ok(Answer { rows, notes: notes.flatten().collect() })

@@ -43,9 +43,8 @@ impl Source {
         self.is_read.load(Relaxed).then(|| self.columns_in(self.used_columns.load(Relaxed)))
     }
 
-    /// True once after each query that failed for this reason.
-    pub fn was_read_again(&self) -> bool {
-        self.is_read_again.swap(false, Relaxed)
+    pub fn is_read_again(&self) -> bool {
+        self.is_read_again.load(Relaxed)
     }
 
     fn columns_in(&self, mask: u64) -> Vec<usize> {

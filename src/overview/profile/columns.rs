@@ -98,7 +98,9 @@ fn figures(text: &mut String, column: &Column, detail: Detail) {
     let listed = common.iter().take(most).filter(|(_, count)| lists_all || *count > 1);
     let show = |(value, count): &(Value, u64)| format!("{} {about}{count}x", value.clipped(VALUE_BYTES));
     let listed = listed.map(show).collect::<Vec<_>>().join(", ");
-    let distinct = if *is_estimate { rounded(*distinct as f64 + 0.5, 2) } else { distinct.to_string() };
+    // An estimate is good for two digits.
+    let distinct =
+        if *is_estimate { distinct - distinct % 10_u64.pow(distinct.max(&10).ilog10() - 1) } else { *distinct };
     let _ = match (lists_all, listed.is_empty()) {
         (true, true) => Ok(()),
         (true, false) => write!(text, "; {listed}"),

@@ -1,6 +1,8 @@
 //! The overview of a table or of JSON records: its columns with their figures, and its first and last row.
 
 mod columns;
+#[cfg(test)]
+mod tests;
 
 use crate::data::value::{Value, clip};
 use crate::data::{self, Survey, Table, Tables};
@@ -14,6 +16,8 @@ use std::sync::Arc;
 
 /// The profile is sent again with every round, so past this size it lists fewer of the common values.
 const USUAL_BYTES: usize = 2048;
+/// Nor do the figures of a very wide table take more than this.
+const FIGURE_BYTES: usize = 4096;
 /// Of the JSON that lies around the tables.
 const AROUND_BYTES: usize = 400;
 /// Of a sample row, and of each value in it.
@@ -61,7 +65,8 @@ fn share(tables: &[Arc<Table>], budget: usize, write: impl Fn(&Table, usize) -> 
         text += &write(table, room - (room / (later + 1)).min(USUAL_BYTES) * later)?;
     }
     if let [first, .., last] | [first @ last] = &tables[shown..] {
-        text += &format!("[no room for the tables {} to {}; SELECT * shows their columns]\n", first.name, last.name);
+        text +=
+            &format!("[no room for the tables from {} to {}; SELECT * shows their columns]\n", first.name, last.name);
     }
     Ok(text)
 }
@@ -84,48 +89,64 @@ fn heading(table: &Table, survey: &Survey, only: Option<&str>) -> String {
     heading
 }
 
-/// In as much detail as fits.
+/// In as much detail as fits. Names come before figures, since a query needs them and can find the rest.
 fn profile(table: &Table, survey: &Survey, budget: usize) -> String {
-    let heading = heading(table, survey, None);
-    let rows =
-        ["First", "Last"].iter().zip(&survey.ends).map(|(end, row)| format!("{end} row: {}\n", sample(survey, row)));
-    let rows: String = rows.collect();
-    for (detail, room) in [(Detail::Full, USUAL_BYTES.min(budget)), (Detail::Brief, budget)] {
-        let lines = columns::lines(&survey.columns, detail);
-        if heading.len() + lines.iter().map(|line| line.text.len()).sum::<usize>() + rows.len() <= room {
-            return lines.iter().fold(heading.to_string(), |text, line| text + &line.text) + &rows;
+    let mut heading = heading(table, survey, None);
+    let row = |(end, row): (&&str, &Vec<Value>)| format!("{end} row: {}\n", sample(survey, row));
+    let mut rows: String = ["First", "Last"].iter().zip(&survey.ends).map(row).collect();
+    let [full, brief, mut lines] =
+        [Detail::Full, Detail::Brief, Detail::Names].map(|detail| columns::lines(&survey.columns, detail));
+    let most = budget.min(heading.len() + size(&lines) + rows.len() + FIGURE_BYTES);
+    for (lines, room) in [(&full, USUAL_BYTES.min(budget)), (&brief, most)] {
+        if heading.len() + size(lines) + rows.len() <= room {
+            return cut(table, &heading, lines, room) + &rows;
         }
     }
-    let rows = if rows.len() * 4 <= budget { rows } else { String::new() };
-    let left_out = if rows.is_empty() { "figures or rows" } else { "figures" };
-    let heading = format!("{heading}[no room for {left_out}; query them]\n");
-    cut(table, &heading, &columns::lines(&survey.columns, Detail::Names), budget - rows.len()) + &rows
+    if rows.len() * 4 > budget {
+        heading += "[no room for rows]\n";
+        rows.clear();
+    }
+    heading += "[no room for all figures; query them]\n";
+    let mut used = heading.len() + size(&lines) + rows.len();
+    for at in shallowest_first(&lines) {
+        used += brief[at].text.len() - lines[at].text.len();
+        if used > most {
+            break;
+        }
+        lines[at].text.clone_from(&brief[at].text);
+    }
+    cut(table, &heading, &lines, budget - rows.len()) + &rows
+}
+
+fn size(lines: &[Line]) -> usize {
+    lines.iter().map(|line| line.text.len()).sum()
+}
+
+fn shallowest_first(lines: &[Line]) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..lines.len()).collect();
+    order.sort_by_key(|at| lines[*at].depth);
+    order
 }
 
 /// Drops the deepest lines first, and of those the last.
 fn cut(table: &Table, heading: &str, lines: &[Line], budget: usize) -> String {
-    let whole = heading.len() + lines.iter().map(|line| line.text.len()).sum::<usize>();
-    let room = if whole <= budget { budget } else { budget.saturating_sub(CUT_NOTE_BYTES) };
+    let room = if heading.len() + size(lines) <= budget { budget } else { budget.saturating_sub(CUT_NOTE_BYTES) };
     let mut text =
         if heading.len() <= room { heading.into() } else { format!("{}\n", clip(heading, room.saturating_sub(4))) };
-    let mut by_depth: Vec<usize> = (0..lines.len()).collect();
-    by_depth.sort_by_key(|at| lines[*at].depth);
+    let mut order = shallowest_first(lines);
     let mut used = text.len();
-    let fitting = by_depth.iter().take_while(|at| {
+    let fitting = order.iter().take_while(|at| {
         used += lines[**at].text.len();
         used <= room
     });
     let fitting = fitting.count();
-    let (kept, dropped) = by_depth.split_at_mut(fitting);
+    let (kept, dropped) = order.split_at_mut(fitting);
     kept.sort_unstable();
     kept.iter().for_each(|at| text += &lines[*at].text);
     let columns = dropped.iter().filter(|at| lines[**at].depth == 0).count();
     if columns > 0 {
-        text += &format!(
-            "[no room for {}; SELECT name FROM pragma_table_info('{}') lists them]\n",
-            counted(columns, "more column"),
-            table.name
-        );
+        let query = format!("SELECT name FROM pragma_table_info('{}')", table.name);
+        text += &format!("[no room for {}; {query} lists all]\n", counted(columns, "more column"));
     } else if !dropped.is_empty() {
         text += &format!("[no room for {}; json_tree lists them]\n", counted(dropped.len(), "nested path"));
     }
@@ -163,6 +184,9 @@ fn around(text: &Text, tables: &[Arc<Table>], budget: usize) -> Result<String> {
         around += &clip(&between, budget / (places.len() + 1).min(4));
         around += name;
         from = span.end;
+    }
+    if tables.len() == data::MAX_JSON_TABLES {
+        around.insert_str(0, "(smaller lists, if any, were left out) ");
     }
     let says_more = !places.is_empty() && around.contains(':');
     Ok(if says_more { format!("The JSON around: {}\n", clip(&around, budget)) } else { String::new() })
