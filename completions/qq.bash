@@ -23,7 +23,7 @@ _qq() {
 
     case "${cmd}" in
         qq)
-            opts="-f -c -x -m -r -n -h -V -C -s -p -q -0 -j -i --file --continue --why --command --model --recipe --if --unless --each --schema --no-stdin --history --help --version --run --max-input --overflow --max-total --send-secrets --effort --system --profile --timeout --max-cost --cache --quiet --then --csv --jsonl --files --start --null --field --label --top --sample --against --jobs --batch --stream --raw --color --code --json --interactive --stats --dry-run --from --limit --since --here --last --show --export --forget --usage --incognito --mcp --pool --no-pool --doctor --completions --man --init --list"
+            opts="-f -c -x -m -r -n -h -V -C -s -p -q -0 -j -i --file --continue --why --command --model --recipe --if --unless --each --schema --no-stdin --history --help --version --run --max-input --overflow --max-total --encoding --separator --no-header --send-secrets --effort --system --profile --timeout --max-cost --cache --quiet --then --csv --jsonl --files --start --null --field --label --top --sample --against --jobs --batch --stream --raw --color --code --json --interactive --stats --dry-run --from --limit --since --here --last --show --export --forget --usage --incognito --mcp --pool --no-pool --doctor --completions --man --init --list"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -124,6 +124,20 @@ _qq() {
                     ;;
                 --max-total)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --encoding)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --separator)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
                     return 0
                     ;;
                 --effort)

@@ -34,7 +34,8 @@ pub fn init(shell: InitShell) -> String {
 pub fn help() -> String {
     let unhidden = |option: clap::Arg| {
         let is_the_question = option.is_positional();
-        option.hide_short_help(is_the_question).hide_possible_values(true)
+        let takes_values = option.get_action().takes_values();
+        option.hide_short_help(is_the_question).hide_possible_values(takes_values)
     };
     Args::command().mut_args(unhidden).after_help(REFERENCE).render_help().ansi().to_string()
 }

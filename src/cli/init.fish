@@ -145,7 +145,10 @@ function _qq_call
         _qq_program $argv
         return
     end
-    QQ_HOOK_FD=9 _qq_program $argv 9>&1 >/dev/tty | read -gz _qq_approved
+    # In a pipeline, a function's own stdout can't be redirected.
+    begin
+        QQ_HOOK_FD=9 _qq_program $argv 9>&1 >/dev/tty
+    end | read -gz _qq_approved
     return $pipestatus[1]
 end
 
@@ -158,11 +161,9 @@ end
 
 # In fish an alias is a function too. One that the user has made, before the hook or after it, goes inside this one.
 function _qq_wrap
-    if functions -q qq
-        functions qq | string match -q '*_qq_call*'; and return
-        functions -e _qq_alias
-        functions -c qq _qq_alias
-    end
+    functions -q qq; and functions qq | string match -q '*_qq_call*'; and return
+    functions -e _qq_alias
+    functions -q qq; and functions -c qq _qq_alias
     function qq
         _qq_call $argv; or return
         test -n "$_qq_approved"; or return 0

@@ -107,8 +107,8 @@ fn answer(caller: &Caller, asking: &Asking, job: Job, piped: Option<Piped>) -> R
     let backend = Pooled::new(caller.env, &job.settings.route);
     let outcome = engine::run(&job, input, &backend, &presenter, caller.env);
     status::hide();
-    let delivery = Delivery { caller, asking, job: &job };
-    let printed = delivery.print(&outcome, presenter);
+    let delivery = Delivery { caller, asking, job: &job, outcome: &outcome };
+    let printed = delivery.print(presenter);
     if let Some(score) = &outcome.score
         && (outcome.product.is_ok() || score.compared > 0)
     {

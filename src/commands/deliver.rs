@@ -13,22 +13,23 @@ use crate::output::terminal::{Terminal, declined, size_warning};
 use crate::prompt::{Form, fence};
 use crate::text::reveal;
 
-/// All that decides what becomes of an outcome.
+/// An outcome, with all that decides what becomes of it.
 pub struct Delivery<'a> {
     pub caller: &'a Caller<'a>,
     pub asking: &'a Asking,
     pub job: &'a Job,
+    pub outcome: &'a Outcome,
 }
 
 impl Delivery<'_> {
     /// All that needs nobody's approval.
-    pub fn print(&self, outcome: &Outcome, presenter: Presenter) -> Result<()> {
-        match (&outcome.product, presenter.into_shown()) {
+    pub fn print(&self, presenter: Presenter) -> Result<()> {
+        match (&self.outcome.product, presenter.into_shown()) {
             (Ok(Product::Records(summary)), Shown::Records(printer)) => printer.finish(summary),
             (Ok(Product::Answer(answer)), Shown::Answer(live)) => live.finish(&answer.text),
             (Err(error), _) if error.kind == Kind::StdoutClosed => Ok(()),
             (Err(_), Shown::Answer(live)) => live.abandon(),
-            _ if self.caller.presentation.json => output::print(Envelope::of(outcome).line()),
+            _ if self.caller.presentation.json => output::print(Envelope::of(self.outcome).line()),
             (Ok(Product::Judgement(judgement)), _) => self.print_judgement(judgement),
             (Ok(Product::Answer(answer)), _) if !self.needs_approval() => self.print_answer(answer),
             _ => Ok(()),
@@ -64,7 +65,10 @@ impl Delivery<'_> {
     }
 
     fn print_answer(&self, answer: &Answer) -> Result<()> {
-        print_text(self.caller, self.job.settings.color, &answer.text, !matches!(self.job.form, Form::Prose))
+        // Rendering would take the signs in a restored secret for markup.
+        let has_secrets = self.caller.renders() && answer.text != self.outcome.exchange.answer;
+        let is_verbatim = has_secrets || !matches!(self.job.form, Form::Prose);
+        print_text(self.caller, self.job.settings.color, &answer.text, is_verbatim)
     }
 
     fn print_judgement(&self, judgement: &Judgement) -> Result<()> {

@@ -7,6 +7,7 @@ use crate::daemon::{self, RuntimeFolder};
 use crate::environment::Environment;
 use crate::error::{Error, Exit, Kind, Result};
 use crate::history::History;
+use crate::input::unpack::{PROGRAMS, Program};
 use crate::inquiry::form_of_recipe;
 use crate::output::{self, DIM, paint, table};
 use crate::prompt::recipes;
@@ -25,6 +26,7 @@ pub fn run(caller: &Caller) -> Result<Exit> {
     let settings = caller.settings().or_else(|error| without_file().map_err(|_| error))?;
     let mut checks = claude(&settings, env);
     checks.extend([("pool", Ok(pool_state(&settings, env))), ("history", history(env)), ("config", config(caller))]);
+    checks.extend(PROGRAMS.map(|program| (program.name, Ok(whereabouts(program, env)))));
     if caller.presentation.json {
         output::print(as_json(&checks, &settings.origins))?;
     } else {
@@ -46,6 +48,14 @@ fn claude(settings: &Settings, env: &Environment) -> Vec<Check> {
         settings.route.advise_on_login(error.hint("run `claude auth login`, or set ANTHROPIC_API_KEY"))
     });
     vec![("claude", Ok(format!("{}, version {}", launch.program, probe.version))), ("login", login)]
+}
+
+/// One that is missing is no failure, since only some files need it.
+fn whereabouts(program: &Program, env: &Environment) -> String {
+    match env.find_program(program.name) {
+        Some(path) => path.display().to_string(),
+        None => format!("not found; to read {}, install {}", program.reads, program.package),
+    }
 }
 
 fn pool_state(settings: &Settings, env: &Environment) -> String {
@@ -112,7 +122,7 @@ fn findings(checks: &[Check], width: usize) -> String {
     let mut text = String::new();
     for (name, result) in checks {
         let (color, mark) = if result.is_ok() { (AnsiColor::Green, "ok  ") } else { (AnsiColor::Red, "FAIL") };
-        text += &table::labelled(&format!("{} {name:8} ", paint(color.on_default(), mark)), &detail(result), width);
+        text += &table::labelled(&format!("{} {name:9} ", paint(color.on_default(), mark)), &detail(result), width);
     }
     text
 }

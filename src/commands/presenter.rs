@@ -52,6 +52,16 @@ impl<'a> Presenter<'a> {
 }
 
 impl Events for Presenter<'_> {
+    fn can_take_back(&self) -> bool {
+        self.env.stdout_is_terminal
+    }
+
+    fn keep_verbatim(&self, value: &str) {
+        if let Shown::Answer(live) = &mut *self.shown() {
+            live.keep_verbatim(value);
+        }
+    }
+
     fn emit(&self, event: Event) -> Result<()> {
         match (event, &mut *self.shown()) {
             (Event::Remark(_) | Event::Status(_), _) if self.is_quiet => {}

@@ -16,7 +16,6 @@ use crate::model::{Content, Progress, Verdict};
 use crate::prompt::message::{self, Turn};
 use crate::prompt::{Form, notices, verdict};
 use crate::text;
-use crate::workspace::diff::Diff;
 use crate::workspace::files::FoundBy;
 
 /// For an answer that must fit a schema or a set of labels.
@@ -71,10 +70,8 @@ fn judgement(reply: &str, opens_on: Verdict, passed_on: Original) -> Judgement {
 fn add_content(run: Run, turn: &mut Turn, fitted: &mut Fitted, asides: Vec<Content>) {
     fitted.contents.drain(..).chain(asides).for_each(|content| turn.attach(content));
     fitted.notices.iter().for_each(|notice| turn.close_with(notice));
-    if run.job.built_in().is_some_and(|recipe| recipe.diff == Some(Diff::Branch))
-        && let Some(branch) = &run.journal.place().branch
-    {
-        turn.add_data("The branch:", run.secrecy.hider().hide(branch));
+    if let Some((heading, text)) = gather::background(run) {
+        turn.add_data(heading, run.secrecy.hider().hide(&text));
     }
     if run.job.form.is_gate() && turn.contents.is_empty() && turn.previous_answer.is_none() {
         turn.close_with(notices::NO_CONTENT);

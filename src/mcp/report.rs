@@ -16,6 +16,7 @@ pub const MAX_LINE: usize = 500;
 const MAX_ERROR: usize = 2000;
 const MAX_FILES: usize = 20;
 const MAX_NOTES: usize = 10;
+const MAX_LOOK_UPS: usize = 20;
 
 /// What a call comes to.
 pub struct ToolReport {
@@ -78,9 +79,18 @@ impl ToolReport {
         exchange.error = exchange.error.as_ref().map(|error| shortened(error, MAX_ERROR));
         let more_files = exchange.files.len().saturating_sub(MAX_FILES);
         exchange.files.truncate(MAX_FILES);
+        let look_ups = &mut self.envelope.look_ups;
+        let more_look_ups = look_ups.len().saturating_sub(MAX_LOOK_UPS);
+        *look_ups = look_ups.iter().take(MAX_LOOK_UPS).map(|look_up| shortened(look_up, MAX_LINE)).collect();
         let notes: Vec<String> = self.notes.iter().take(MAX_NOTES).map(|note| shortened(note, MAX_LINE)).collect();
         let more_notes = self.notes.len() - notes.len();
-        let bounds = json!({"more_files": more_files, "notes": notes, "more_notes": more_notes, "cut": self.is_cut});
+        let bounds = json!({
+            "more_files": more_files,
+            "more_look_ups": more_look_ups,
+            "notes": notes,
+            "more_notes": more_notes,
+            "cut": self.is_cut,
+        });
 
         let mut structured = self.envelope.fields();
         let answer = json!({"answer": self.envelope.exchange.answer});

@@ -28,18 +28,36 @@ pub struct BuiltIn {
     pub gate_question: Option<&'static str>,
     /// What to read when nothing is piped.
     pub diff: Option<Diff>,
+    /// What to read if that diff is empty. A gate never does, since it guards what is about to be committed.
+    pub other_diff: Option<Diff>,
+    /// Its answer names lines, so they come with their numbers.
+    pub needs_line_numbers: bool,
+    /// The repository's recent subjects are sent too.
+    pub follows_subjects: bool,
 }
 
-const PLAIN: BuiltIn = BuiltIn { name: "", prompt: "", envelope_schema: None, gate_question: None, diff: None };
+const PLAIN: BuiltIn = BuiltIn {
+    name: "",
+    prompt: "",
+    envelope_schema: None,
+    gate_question: None,
+    diff: None,
+    other_diff: None,
+    needs_line_numbers: false,
+    follows_subjects: false,
+};
 
 static BUILT_IN: [BuiltIn; 6] = [
     BuiltIn {
         name: "commit",
-        prompt: "Write a Conventional Commits message for the diff. The first line is `type(scope): summary`, in the \
-            imperative, at most 72 characters, with an optional scope and a ! for a breaking change. If the change \
+        prompt: "Write a commit message for the diff. If the repository's recent subjects are given, write the first \
+            line in their style: their prefixes, case, tense and language, but none of their content or ticket \
+            numbers. Otherwise follow Conventional Commits: `type(scope): summary`, in the imperative, with an \
+            optional scope and a ! for a breaking change. The first line has at most 72 characters. If the change \
             needs explaining, add a blank line and a body, wrapped at 72, that says why. Reply with the message \
             alone: no Markdown, no quotes, no line that starts with #.",
         diff: Some(Diff::Staged),
+        follows_subjects: true,
         ..PLAIN
     },
     BuiltIn {
@@ -53,8 +71,9 @@ static BUILT_IN: [BuiltIn; 6] = [
     BuiltIn {
         name: "review",
         prompt: "Review the change for bugs, security faults and data loss. Skip matters of taste. In text, give one \
-            finding a line, worst first, as `path:line: severity: what is wrong and the fix`, with the line's number \
-            in the new file, or say that there are no findings.",
+            finding a line, worst first, as `path:line: severity: what is wrong and the fix`, or say that there are \
+            no findings. Where a line starts with its number in the new file, copy that number; a removed line has \
+            none, so give the next one.",
         envelope_schema: Some(
             r#"{"type":"object","required":["verdict","findings"],"additionalProperties":false,"properties":{
             "verdict":{"enum":["yes","no","unknown"],"description":"whether it is safe to merge"},
@@ -64,6 +83,9 @@ static BUILT_IN: [BuiltIn; 6] = [
         ),
         gate_question: Some("Is this change safe to merge, with no bug, security fault or data loss?"),
         diff: Some(Diff::Staged),
+        other_diff: Some(Diff::Unstaged),
+        needs_line_numbers: true,
+        ..PLAIN
     },
     BuiltIn {
         name: "summarize",

@@ -99,3 +99,12 @@ fn doctor_says_who_is_billed_shows_no_secret_and_spends_nothing() {
     assert!(qq.qq(&["--doctor"]).run().exits(11).stdout.contains("FAIL config"));
     assert!(qq.api.count() == 0 && qq.processes().is_empty());
 }
+
+#[test]
+fn the_doctor_lists_the_outside_programs_and_a_missing_one_is_no_failure() {
+    let qq = crate::sandbox();
+    let gzip = qq.script("bin/gzip", "true");
+    let findings = qq.qq(&["--doctor", "--json"]).env("PATH", qq.path("bin")).run().exits(0).json_lines();
+    let detail = |name: &str| findings.iter().find(|line| line["check"] == name).unwrap()["detail"].to_string();
+    assert!(detail("gzip").contains(gzip.to_str().unwrap()) && detail("pdftotext").contains("install poppler-utils"));
+}

@@ -43,6 +43,10 @@ fn short_help_fits_a_screen_and_every_option_is_in_the_manuals() {
     {
         assert!(long.contains(&option) && page.contains(&option) && docs.contains(&option), "{option}");
     }
+    let options = long.split_once("Options:").unwrap().1.split_once("Exit codes:").unwrap().0;
+    let is_whole = |line: &str| line.trim_start().starts_with('-') || !line.starts_with(' ');
+    assert!(options.lines().all(is_whole), "each option takes one line: {options}");
+    assert!(page.contains("Prompts and repeats count") && !long.contains("Prompts and repeats count"));
     assert!(long.contains("130") && page.contains("EXIT CODES"));
 }
 

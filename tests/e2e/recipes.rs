@@ -142,3 +142,47 @@ fn users_define_their_own() {
         .fails(11, "commit, pr, review, summarize, criteria, triage, sender")
         .says("try -r commit");
 }
+
+#[test]
+fn commit_is_shown_the_recent_subjects_if_there_are_any() {
+    let qq = repository();
+    shell(&qq, "git commit -q --allow-empty -m '[docs] Mend a link' -m 'The body'; echo x > x; git add .");
+    for script in ["qq -r commit", "git diff --cached | qq -r commit"] {
+        qq.bash(script).run().exits(0);
+        assert_eq!(qq.api.last().contents()[1], "[docs] Mend a link\nfirst\n");
+    }
+    qq.bash("git checkout -q --orphan new; qq -r commit").run().exits(0);
+    assert!(qq.api.last().contents().len() == 1 && qq.api.last().system().contains("Conventional Commits"));
+}
+
+#[test]
+fn review_gets_line_numbers_to_copy_and_a_new_mark_hides_nothing() {
+    let qq = repository();
+    qq.write("work/a.rs", crate::numbered_lines(50));
+    shell(&qq, "git add .; git commit -qm a; sed -i 's/line 40/changed/; 2d' a.rs");
+    qq.write("work/b.yml", "# @generated\npassword: |\n  Kq92tr0ub4dorA\nrun: wipe\n");
+    shell(&qq, "git add .; git diff --cached > ~/change.patch");
+    for script in ["qq -r review", "qq -r review < ~/change.patch", "qq -r review ~/change.patch"] {
+        qq.bash(script).run().exits(0);
+        let request = qq.api.last();
+        assert!(request.mentions("\n38  line 39\n-line 40\n39 +changed\n"), "{}", request.text());
+        assert!(request.mentions("\n4 +run: wipe\n") && !request.mentions("Kq92tr0ub4dorA"), "{}", request.text());
+    }
+    qq.qq(&["-r", "review", "a.rs"]).run().exits(0);
+    assert!(qq.api.last().mentions("\n39 changed\n"));
+}
+
+#[test]
+fn with_nothing_staged_review_reads_the_unstaged_changes_but_not_as_a_gate() {
+    let qq = repository();
+    qq.qq(&["-r", "review"]).run().fails(11, "no tracked file has changed");
+    qq.write("work/docs/guide.md", crate::utf16("wide\n"));
+    shell(&qq, "echo UNSTAGED >> src/a/mod.rs; rm src/b/mod.rs");
+    qq.qq(&["-r", "review", "--if"]).run().fails(2, "nothing is staged");
+    qq.qq(&["-r", "commit"]).run().fails(11, "nothing is staged");
+    qq.qq(&["-C", "docs", "-r", "review"]).run().exits(0).says_only("unstaged");
+    assert!(["2 +UNSTAGED\n", "1 +wide\n", "\n-b\n"].iter().all(|line| qq.api.last().mentions(line)));
+    shell(&qq, "git add docs");
+    qq.qq(&["-r", "review"]).run().exits(0).is_quiet();
+    assert!(!qq.api.last().mentions("UNSTAGED"));
+}

@@ -1,8 +1,8 @@
-//! The diff that a built-in recipe is about: reading it from git, and leaving out what the recipe has no use for.
+//! The diff that a built-in recipe is about: reading it from git, and fitting it to the recipe.
 
 use super::reader::{Reader, bad_bytes_note};
 use crate::engine::job::Job;
-use crate::engine::piece::{Origin, Piece};
+use crate::engine::piece::{self, Origin, Piece};
 use crate::engine::run::Run;
 use crate::error::Result;
 use crate::input::{Kind, Limit};
@@ -26,26 +26,79 @@ pub fn limit(run: Run, what: &str) -> Limit {
     }
 }
 
-/// The diff with its secrets hidden, and also as it was.
-pub fn read(reader: &mut Reader, diff: Diff) -> Result<(Vec<Piece>, String)> {
+/// What was read from git.
+pub struct Changes {
+    /// With their secrets hidden.
+    pub pieces: Vec<Piece>,
+    pub as_they_were: String,
+    /// The last diff that was tried.
+    pub diff: Diff,
+}
+
+pub fn read(reader: &mut Reader, mut diff: Diff) -> Result<Changes> {
     let run = reader.run;
-    diff.check_reach(run.journal.place(), &run.job.reach)?;
-    let raw_cap = Cap { bytes: MAX_RAW_DIFF, option: "the most that qq reads of one" };
-    let cap = if is_shortened(run.job) { raw_cap } else { run.policy.cap() };
-    let text = diff.read(run.journal.place(), run.policy.reading, cap)?;
+    let mut text = text_of(run, diff)?;
+    if let Some(other) = run.job.built_in().and_then(|recipe| recipe.other_diff)
+        && text.is_empty()
+        && !run.job.form.is_gate()
+    {
+        diff = other;
+        text = text_of(run, diff)?;
+        if !text.is_empty() {
+            run.events.note("nothing is staged, so reading the unstaged changes; untracked files are left out");
+        }
+    }
     if diff::had_bad_bytes(&text) {
         run.events.note(&bad_bytes_note("the diff"));
     }
-    Ok((Piece::all_of(reader.read_text(&text, None, Some(Kind::Diff))?, Origin::Stdin, None), text))
+    let pieces = Piece::all_of(reader.read_text(&text, None, Some(Kind::Diff))?, Origin::Stdin, None);
+    Ok(Changes { pieces, as_they_were: text, diff })
+}
+
+fn text_of(run: Run, diff: Diff) -> Result<String> {
+    diff.check_reach(run.journal.place(), &run.job.reach)?;
+    let raw_cap = Cap { bytes: MAX_RAW_DIFF, option: "the most that qq reads of one" };
+    let cap = if is_shortened(run.job) { raw_cap } else { run.policy.cap() };
+    diff.read(run.journal.place(), run.policy.reading, cap)
+}
+
+/// Numbers the lines of diffs and of attached source. Only text whose secrets are hidden may be changed so, because
+/// a number before each line would keep a secret of several lines from being recognised.
+pub fn number_lines(run: Run, pieces: &mut [Piece]) -> Result<()> {
+    let needs_numbers = is_shortened(run.job) && run.job.built_in().is_some_and(|recipe| recipe.needs_line_numbers);
+    if !needs_numbers || piece::text_size(pieces) > MAX_RAW_DIFF {
+        return Ok(());
+    }
+    for document in pieces.iter_mut().filter_map(Piece::document_mut) {
+        let text = document.text.whole()?;
+        let mut numbered = diff::number_lines(&text);
+        if numbered == text && document.name.is_some() && matches!(document.kind, Kind::Source | Kind::Prose) {
+            numbered = text.split_inclusive('\n').zip(1..).map(|(line, number)| format!("{number} {line}")).collect();
+        }
+        document.text = numbered.into();
+    }
+    Ok(())
+}
+
+/// What a recipe is told about the repository, under a heading.
+pub fn background(run: Run) -> Option<(&'static str, String)> {
+    let recipe = run.job.built_in()?;
+    if recipe.diff == Some(Diff::Branch) {
+        Some(("The branch:", run.journal.place().branch.clone()?))
+    } else if recipe.follows_subjects && run.job.parent.is_none() {
+        Some(("The repository's recent subjects:", diff::recent_subjects(run.journal.place(), &run.job.reach)?))
+    } else {
+        None
+    }
 }
 
 /// A recipe that reads diffs has no use for the hunks of a lockfile. Says whether any were left out.
 pub fn shorten(run: Run, pieces: &mut [Piece]) -> Result<bool> {
+    if !is_shortened(run.job) || piece::text_size(pieces) > MAX_RAW_DIFF {
+        return Ok(false);
+    }
     let mut has_shortened = false;
     for document in pieces.iter_mut().filter_map(Piece::document_mut) {
-        if !is_shortened(run.job) || document.size() > MAX_RAW_DIFF {
-            continue;
-        }
         let (shortened, paths) = diff::shorten_generated(&document.text.whole()?);
         let named = match &paths[..] {
             [] => continue,

@@ -5,6 +5,7 @@ mod diff;
 mod gate;
 mod reader;
 
+pub use diff::background;
 pub use gate::GateView;
 pub use reader::{Reader, bad_bytes_note};
 
@@ -48,7 +49,7 @@ pub fn gather(
     }
     // A follow-up's content came with its first turn.
     let has_no_content = input.piped.is_none() && !has_files && job.parent.is_none();
-    let diff = if has_no_content { job.built_in().and_then(|recipe| recipe.diff) } else { None };
+    let mut diff = if has_no_content { job.built_in().and_then(|recipe| recipe.diff) } else { None };
     if input.piped.is_some() || diff.is_some() || has_files {
         run.gateway.expect();
     }
@@ -61,17 +62,15 @@ pub fn gather(
     let expects_content = matches!(input.piped, Some(Piped::Stream(_) | Piped::StreamToPassOn(_))) || diff.is_some();
     let mut gathered = match (input.piped, diff) {
         (Some(piped), _) => read_piped(&mut reader, piped)?,
-        (None, Some(diff)) => {
-            let (pieces, as_it_was) = diff::read(&mut reader, diff)?;
-            let is_whole = as_it_was.len() <= run.settings.max_input;
-            let gate_view = if is_whole { GateView::Complete(as_it_was) } else { GateView::Nothing };
+        (None, Some(wanted)) => {
+            let diff::Changes { pieces, as_they_were, diff: tried } = diff::read(&mut reader, wanted)?;
+            diff = Some(tried);
+            let is_whole = as_they_were.len() <= run.settings.max_input;
+            let gate_view = if is_whole { GateView::Complete(as_they_were) } else { GateView::Nothing };
             Gathered { pieces, gate_view, ..Gathered::default() }
         }
         (None, None) => Gathered::default(),
     };
-    if diff::shorten(run, &mut gathered.pieces)? {
-        gathered.gate_view = GateView::Nothing;
-    }
     gathered.pieces.retain(|piece| !piece.is_blank());
     let came_up_empty = expects_content && gathered.pieces.is_empty();
     let files = attached.read(&mut reader, &mut facts.files)?;
@@ -80,9 +79,13 @@ pub fn gather(
     }
     gathered.pieces.extend(files);
     gathered.asides.extend(skipped);
+    if diff::shorten(run, &mut gathered.pieces)? {
+        gathered.gate_view = GateView::Nothing;
+    }
     check_presence(run, &gathered.pieces, came_up_empty, diff)?;
     run.policy.check(piece::text_size(&gathered.pieces))?;
     input::hide_known(gathered.pieces.iter_mut().filter_map(Piece::document_mut), run.secrecy.hider())?;
+    diff::number_lines(run, &mut gathered.pieces)?;
 
     if !job.has_question() {
         facts.hidden_question = take_question(run, &mut gathered.pieces)?;

@@ -188,7 +188,7 @@ fn what_claude_codes_deny_rules_name_is_not_read() {
     agent.call("ask", json!({"recipe": "review"})).fails("deny rule");
     assert_eq!(agent.ask_about("plan.md").succeeds().file(), qq.path("work/src/docs/plan.md").to_str().unwrap());
     assert!(!agent.ask_about("prod.en").fails("no such file").text.contains("prod.env"));
-    for path in [".", "*.env", "sample.env"] {
+    for path in [".", "*.en?", "sample.env"] {
         assert!(!agent.ask_about(path).succeeds().envelope.to_string().contains("prod.env"));
         assert!(qq.api.last().mentions("allowed"), "{path}");
     }
