@@ -58,8 +58,10 @@ impl Marker {
             Style::Code => code(text, indent),
             Style::Json | Style::Yaml => key(text, indent),
             Style::Diff if line.starts_with("diff ") => Mark::heading(0, text),
+            // A file that was deleted has only its old name.
+            Style::Diff if line.starts_with("--- ") && following.starts_with("+++ /dev/null") => Mark::heading(1, text),
             Style::Diff if line.starts_with("--- ") && following.starts_with("+++ ") => Mark::Closes(1),
-            Style::Diff if line.starts_with("+++ ") => Mark::heading(1, text),
+            Style::Diff if line.starts_with("+++ ") && !line.starts_with("+++ /dev/null") => Mark::heading(1, text),
             Style::Diff if line.starts_with("@@ ") => Mark::heading(2, text),
             Style::Rows if is_first => Mark::heading(0, text),
             Style::Diff | Style::Rows | Style::Flat => Mark::Plain,

@@ -73,6 +73,10 @@ pub fn rank(scans: &[Scan], paths: &[&str], finder: &Finder) -> Ranking {
                 (first.named, first.score) = (Some(section), first.score * boost);
             }
         }
+        for bytes in scan.generated.iter().map(|section| &scan.layout.sections[*section].bytes) {
+            let inside = scan.layout.passage_at(bytes.start)..scan.layout.passage_at(bytes.end);
+            own[inside].iter_mut().for_each(|ranked| ranked.comes_last = true);
+        }
         keep_best(&mut own, MAX_FROM_A_DOCUMENT);
         let floor = own.first().map_or(0.0, |first| first.score * WEAKEST);
         let crowding = if scans.len() > 1 { CROWDING } else { 0.0 };

@@ -9,6 +9,7 @@ use super::words::words;
 use crate::error::{Error, Result};
 use crate::input::Document;
 use crate::stop::Stop;
+use crate::workspace::is_generated;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// More threads than this only wait for memory.
@@ -30,6 +31,8 @@ pub struct Scan {
     pub in_names: Vec<Hit>,
     /// The sections that the question asks for by name: definitions, and headings.
     pub named: Vec<usize>,
+    /// The sections of a diff that change generated files.
+    pub generated: Vec<usize>,
 }
 
 /// `paths` has one for each document.
@@ -61,6 +64,7 @@ fn scan(document: &Document, path: &str, finder: &Finder, stop: &Stop) -> Result
         finder.count(text).into_iter().map(move |count| Hit { passage: passage as u32, count })
     };
     let mut role = None;
+    let mut generated = Vec::new();
     document.text.for_each_piece(|block| {
         role.get_or_insert_with(|| Role::of(path, style, block));
         let first = cutter.layout.passages.len();
@@ -83,13 +87,16 @@ fn scan(document: &Document, path: &str, finder: &Finder, stop: &Stop) -> Result
             if is_named {
                 named.push(name.section);
             }
+            if style == Style::Diff && changed_path(name.text).is_some_and(|path| is_generated(path, "")) {
+                generated.push(name.section);
+            }
         }
         stop.check()
     })?;
     let mut layout = cutter.layout;
     layout.passages.shrink_to_fit();
     layout.sections.shrink_to_fit();
-    Ok(Scan { layout, style, role: role.unwrap_or(Role::Main), in_text, in_names, named })
+    Ok(Scan { layout, style, role: role.unwrap_or(Role::Main), in_text, in_names, named, generated })
 }
 
 /// Whether the question has a phrase of the heading, and most of its longer words.
@@ -98,4 +105,9 @@ fn covers_heading(hits: &[Hit], heading: &str, finder: &Finder) -> bool {
     let (terms, pairs): (Vec<&Hit>, Vec<&Hit>) =
         whole.partition(|hit| usize::from(hit.count.term) < finder.question.terms.len());
     !pairs.is_empty() && terms.len() * 2 > words(heading).filter(|word| word.len() > 3).count()
+}
+
+/// The path in a line such as `+++ b/go.sum`. After a tab, `diff -u` adds the time.
+fn changed_path(heading: &str) -> Option<&str> {
+    heading.strip_prefix("+++ ").or(heading.strip_prefix("--- "))?.split('\t').next()
 }

@@ -115,6 +115,14 @@ fn generated_files_come_last_and_tests_after_code_unless_they_are_asked_for() {
 }
 
 #[test]
+fn a_change_stands_under_its_file_and_those_to_lockfiles_come_last() {
+    let lockfile = format!("--- a/yarn.lock\n+++ b/yarn.lock\n@@ -0,0 +1,9000 @@\n{}", "+zebra\n".repeat(9000));
+    let deleted = format!("--- a/zoo.rs\n+++ /dev/null\n@@ -1,901 +0,0 @@\n{}-zebra\n", "-other\n".repeat(900));
+    let found = search(&[document("a.diff", lockfile + &deleted)], "zebra");
+    assert!(found.contains("9004:--- a/zoo.rs\n") && found.ends_with("9907:-zebra\n"), "{found}");
+}
+
+#[test]
 fn a_vague_question_gets_the_outline_and_the_readme() {
     let mut documents: Vec<Document> =
         (0..40).map(|n| document(&format!("app/src/part{}/{n}.rs", n % 2), "project\n")).collect();
