@@ -58,7 +58,7 @@ fn a_filter_exits_as_grep_does() {
         ("no\n\n", "--if", &[], Exit::No),
         ("", "--if", &[], Exit::No),
         ("no\nunknown\nno idea\n", "--unless", &[1], Exit::Undecided),
-        ("no\nunknown\nfine\0\n", "--unless", &[1], Exit::Failed),
+        (&format!("no\nunknown\n{}\n", "x".repeat(1 << 20)), "--unless", &[1], Exit::Failed),
     ] {
         let ran = rig.pipe(input, &["--each", gate, "q"]);
         assert_eq!((&ran.seen.passed[..], ran.exit()), (passed, exit), "{input}");

@@ -68,7 +68,7 @@ fn no_row_is_taken_for_the_header() {
 #[test]
 fn one_column_is_not_split_at_its_commas() {
     assert_eq!(rows("name\nDoe, Jo\nRoe, Al\n"), [r#"{"name":"Doe, Jo"}"#, r#"{"name":"Roe, Al"}"#]);
-    assert_refused(&layout(Format::Csv), "name\n\nDoe, Jo\nRoe, Al\n", "single column");
+    assert_refused(&layout(Format::Csv), "name\n\nDoe, Jo\nRoe, Al\n", "may be a title");
     assert_eq!(rows("text\nfine\nok,thanks\n").len(), 2);
     assert_eq!(answer("text\nwell, \"ok\"\n\"a\nb\"\n", "x"), "text,answer\n\"well, \"\"ok\"\"\",x\n\"a\nb\",x\n");
     assert_eq!(answer("price\n12,5\n3,25\n", "x"), "price;answer\n12,5;x\n3,25;x\n");
