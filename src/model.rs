@@ -131,6 +131,17 @@ impl std::ops::AddAssign for Usage {
     }
 }
 
+/// What a model's input costs. The default is nothing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Price {
+    /// In US dollars.
+    pub per_token: f64,
+    /// A prompt of more than so many tokens costs so many times as much.
+    pub surcharge: Option<(usize, f64)>,
+    /// It is only the most that it could be.
+    pub is_assumed: bool,
+}
+
 /// A complete answer.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Reply {
@@ -140,6 +151,8 @@ pub struct Reply {
     /// The worker was up before the question came.
     pub warm: bool,
     pub timing: Timing,
+    /// Only where the model was asked for, and Claude Code lists its price.
+    pub price: Option<Price>,
 }
 
 /// How long the model took, without the wait for a worker.

@@ -5,7 +5,7 @@ mod pooled;
 pub use pooled::{Pooled, Profile, Route};
 
 use crate::error::Result;
-use crate::model::{Held, Message, Progress, Reply, Setup};
+use crate::model::{Held, Message, Price, Progress, Reply, Setup};
 use crate::stop::Stop;
 
 /// An error from it cancels the request.
@@ -45,6 +45,16 @@ pub trait Backend: Sync {
 
     /// Stands for the endpoint and the model that would answer, so that a cached answer is one of theirs.
     fn identity(&self, setup: &Setup) -> Result<String>;
+
+    /// Of the model that would answer. It may take a worker's start to find out.
+    fn price(&self, setup: &Setup) -> Result<Price> {
+        Ok(crate::claude::unlisted_price(self.is_claude(&setup.model)))
+    }
+
+    /// Whether this name or alias means one of Claude's models. It starts no worker.
+    fn is_claude(&self, model: &str) -> bool {
+        crate::claude::is_name_of_claude(model)
+    }
 
     /// A request with this setup is likely to come.
     fn expect(&self, _setup: &Setup) {}

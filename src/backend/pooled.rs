@@ -5,7 +5,7 @@ use crate::claude::{self, Launch};
 use crate::daemon::{Client, Order};
 use crate::environment::{Environment, Variables};
 use crate::error::{Error, Kind, Result};
-use crate::model::{Held, Reply, Setup};
+use crate::model::{Held, Price, Reply, Setup};
 use crate::pool::Spec;
 use crate::stop::Stop;
 use std::sync::Arc;
@@ -79,8 +79,17 @@ impl Backend for Pooled<'_> {
 
     fn identity(&self, setup: &Setup) -> Result<String> {
         let spec = self.route.spec(self.env, setup.clone())?;
-        let model = self.client.resolved_model(spec.clone(), self.route.pool_idle)?;
+        let model = self.client.resolved_model(spec.clone(), self.route.pool_idle)?.model;
         Ok(format!("{} {model}", spec.launch.endpoint))
+    }
+
+    fn price(&self, setup: &Setup) -> Result<Price> {
+        let listed = self.client.resolved_model(self.route.spec(self.env, setup.clone())?, self.route.pool_idle)?.price;
+        Ok(listed.unwrap_or_else(|| claude::unlisted_price(self.is_claude(&setup.model))))
+    }
+
+    fn is_claude(&self, model: &str) -> bool {
+        self.route.launch(self.env).map_or_else(|_| claude::is_name_of_claude(model), |launch| launch.is_claude(model))
     }
 
     fn expect(&self, setup: &Setup) {

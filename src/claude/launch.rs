@@ -1,7 +1,7 @@
 //! How one caller's Claude Code is started, and the identity that keeps callers apart.
 
 use super::settings::{ManagedSettings, UserSettings};
-use super::{locate::locate, variables};
+use super::{locate::locate, models, variables};
 use crate::environment::{Environment, Variables, create_private_folder};
 use crate::error::{Error, Result};
 use crate::fingerprint::{hash_parts, stamp};
@@ -62,7 +62,19 @@ impl Launch {
     /// Without TLS there is little to win, and a cloud provider may count tokens by a request that is billed.
     pub(super) fn allows_early_connection(&self) -> bool {
         let uses_tls = self.variables.get("ANTHROPIC_BASE_URL").is_none_or(|url| url.starts_with("https://"));
-        uses_tls && !self.variables.keys().any(|name| name.starts_with(variables::CLOUD_PROVIDER_PREFIX))
+        uses_tls && !self.uses_cloud_provider()
+    }
+
+    fn uses_cloud_provider(&self) -> bool {
+        self.variables.keys().any(|name| variables::selects_cloud_provider(name))
+    }
+
+    /// A variable may give an alias another meaning. A cloud provider serves only Claude, under names of its own.
+    pub fn is_claude(&self, model: &str) -> bool {
+        let variable =
+            models::family_of_alias(model).map(|family| format!("ANTHROPIC_DEFAULT_{}_MODEL", family.to_uppercase()));
+        let meaning = variable.and_then(|name| self.variables.get(&name)).filter(|meaning| !meaning.is_empty());
+        self.uses_cloud_provider() || models::is_name_of_claude(meaning.map_or(model, String::as_str))
     }
 
     /// Whether the endpoint is on this machine or its private network.
@@ -111,7 +123,7 @@ impl<'a> Sources<'a> {
     /// A wrapper, a helper or a cloud provider's SDK may read any variable.
     fn runs_other_code(&self) -> bool {
         let mut all = self.caller.inherited().chain(&self.user.variables).chain(&self.caller.profile);
-        let uses_cloud = all.any(|(name, _)| name.starts_with(variables::CLOUD_PROVIDER_PREFIX));
+        let uses_cloud = all.any(|(name, _)| variables::selects_cloud_provider(name));
         uses_cloud || self.user.runs_helpers() || self.managed.runs_helpers() || is_wrapper(&self.program)
     }
 

@@ -17,7 +17,7 @@ pub fn version_request() -> Value {
 
 /// It has the API count the system prompt's tokens, which is free, and leaves the connection open.
 pub fn context_usage_request() -> Value {
-    json!({"subtype": "get_context_usage"})
+    json!({"subtype": "get_context_usage", "detail": "full"})
 }
 
 pub fn clear() -> Value {

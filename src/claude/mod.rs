@@ -9,6 +9,7 @@ mod launch;
 mod lines;
 mod locate;
 mod models;
+mod prices;
 mod process;
 mod renewal;
 mod reply_builder;
@@ -21,7 +22,8 @@ mod worker;
 pub use inspect::resident_bytes;
 pub use launch::{Launch, is_sealed};
 pub use lines::parse_event;
-pub use models::MODEL_ALIASES;
+pub use models::{MODEL_ALIASES, is_name_of_claude};
+pub use prices::unlisted_price;
 pub use reply_builder::ReplyBuilder;
 pub use worker::{Failure, Worker};
 

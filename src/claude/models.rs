@@ -22,6 +22,18 @@ pub fn is_claude(model: &str) -> bool {
     model.contains("claude")
 }
 
+/// The same for a name as a user gives it, which may be an alias such as `opusplan` or `sonnet[1m]`.
+pub fn is_name_of_claude(model: &str) -> bool {
+    let model = model.to_lowercase();
+    is_claude(&model) || family_of_alias(&model).is_some() || ["default", "best"].contains(&model.as_str())
+}
+
+pub fn family_of_alias(model: &str) -> Option<&'static str> {
+    FAMILIES
+        .into_iter()
+        .find(|family| model.strip_prefix(family).is_some_and(|rest| ["", "plan", "[1m]"].contains(&rest)))
+}
+
 /// Whether two names are certainly of different models. Gateways and cloud providers spell one
 /// model in many ways, so only another family counts.
 pub fn differ(one: &str, other: &str) -> bool {

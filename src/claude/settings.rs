@@ -96,7 +96,8 @@ impl ManagedSettings {
 
     /// A search of the text, since it may be a binary property list.
     pub fn runs_helpers(&self) -> bool {
-        let other_signs = ["policyHelper", variables::CLOUD_PROVIDER_PREFIX];
-        HELPERS.iter().chain(&other_signs).any(|sign| self.content.contains(sign))
+        let mut words = self.content.split(|mark: char| !mark.is_ascii_uppercase() && mark != '_');
+        HELPERS.iter().chain(&["policyHelper"]).any(|sign| self.content.contains(sign))
+            || words.any(|word| word.find("CLAUDE_").is_some_and(|at| variables::selects_cloud_provider(&word[at..])))
     }
 }

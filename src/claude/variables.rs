@@ -21,18 +21,18 @@ pub const FORCED: [(&str, &str); 9] = [
     ("CLAUDE_CODE_DISABLE_LEGACY_MODEL_REMAP", "1"),
 ];
 
-/// A variable that starts like this selects Bedrock, Vertex or the like.
-pub const CLOUD_PROVIDER_PREFIX: &str = "CLAUDE_CODE_USE_";
+/// They start as those do that select Bedrock, Vertex or the like, but only steer the coding agent's tools.
+const SELECT_TOOLS: &str = "CLAUDE_CODE_USE_*_SEARCH CLAUDE_CODE_USE_*_TOOL CLAUDE_CODE_USE_*_PLUGINS";
 
 const READ_BY_CLAUDE: &str = "ANTHROPIC_* CLAUDE_* DISABLE_* ENABLE_* API_TIMEOUT_MS API_FORCE_IDLE_TIMEOUT DO_NOT_TRACK \
     OTEL_* NODE_EXTRA_CA_CERTS NODE_TLS_* NODE_USE_* SSL_* NIX_SSL_* NIX_LD* LD_LIBRARY_PATH *_PROXY *_proxy \
     HOME USER LOGNAME TZ TMPDIR XDG_CONFIG_HOME XDG_DATA_HOME XDG_CACHE_HOME XDG_STATE_HOME";
 
 const CHOOSE_ACCOUNT: &str = "ANTHROPIC_*_URL ANTHROPIC_*_KEY ANTHROPIC_*TOKEN* ANTHROPIC_PROFILE \
-    ANTHROPIC_UNIX_SOCKET ANTHROPIC_CUSTOM_HEADERS CLAUDE_CODE_USE_* CLAUDE_CODE_OAUTH_* CLAUDE_CONFIG_DIR";
+    ANTHROPIC_UNIX_SOCKET ANTHROPIC_CUSTOM_HEADERS CLAUDE_CODE_OAUTH_* CLAUDE_CONFIG_DIR";
 
 const CHOOSE_ENDPOINT: &str = "ANTHROPIC_*_URL ANTHROPIC_DEFAULT_*_MODEL ANTHROPIC_*_RESOURCE ANTHROPIC_UNIX_SOCKET \
-    ANTHROPIC_CUSTOM_HEADERS ANTHROPIC_PROFILE CLAUDE_CODE_USE_* CLAUDE_CODE_EXTRA_BODY CLAUDE_CONFIG_DIR \
+    ANTHROPIC_CUSTOM_HEADERS ANTHROPIC_PROFILE CLAUDE_CODE_EXTRA_BODY CLAUDE_CONFIG_DIR \
     MAX_THINKING_TOKENS";
 
 /// In the user's settings, these steer Claude Code as a coding agent, or move its files.
@@ -64,12 +64,17 @@ pub fn is_read_by_claude(name: &str) -> bool {
     listed(READ_BY_CLAUDE, name)
 }
 
+/// One that is not known counts as a provider, which is the careful reading.
+pub fn selects_cloud_provider(name: &str) -> bool {
+    name.starts_with("CLAUDE_CODE_USE_") && !listed(SELECT_TOOLS, name)
+}
+
 pub fn chooses_account(name: &str) -> bool {
-    listed(CHOOSE_ACCOUNT, name)
+    listed(CHOOSE_ACCOUNT, name) || selects_cloud_provider(name)
 }
 
 pub fn chooses_endpoint(name: &str) -> bool {
-    listed(CHOOSE_ENDPOINT, name)
+    listed(CHOOSE_ENDPOINT, name) || selects_cloud_provider(name)
 }
 
 pub fn is_of_a_provider(name: &str) -> bool {
@@ -78,7 +83,7 @@ pub fn is_of_a_provider(name: &str) -> bool {
 
 /// Only a profile can give a worker one of these.
 pub fn is_withheld(name: &str) -> bool {
-    listed(INCIDENTAL, name) || listed(BEAT_OPTIONS, name)
+    listed(INCIDENTAL, name) || listed(BEAT_OPTIONS, name) || listed(SELECT_TOOLS, name)
 }
 
 pub fn may_come_from_settings(name: &str) -> bool {

@@ -3,9 +3,9 @@
 use super::process::{GRACE, Process};
 use super::silence::{Finding, SILENCE, Silence};
 use super::{Launch, OLDEST_VERSION, ReplyBuilder, account::Account, usage_limit::Standing};
-use super::{cut_prompt, failure, inspect, key_file, lines, models, renewal, reply_builder};
+use super::{cut_prompt, failure, inspect, key_file, lines, models, prices, renewal, reply_builder};
 use crate::error::{Error, Kind, Result};
-use crate::model::{Message, Progress, Reply, Setup, Timing, Usage};
+use crate::model::{Message, Price, Progress, Reply, Setup, Timing, Usage};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use std::path::Path;
@@ -50,6 +50,7 @@ pub struct Worker {
     state: State,
     /// Known once it is bound.
     model: Option<String>,
+    price: Option<Price>,
     key_generation: u64,
     has_been_cleared: bool,
     standing: Standing,
@@ -71,6 +72,7 @@ impl Worker {
             started_with: setup.clone(),
             state: State::Starting,
             model: None,
+            price: None,
             key_generation: key_file::generation(launch.key_file.as_ref()),
             has_been_cleared: false,
             standing: Standing::default(),
@@ -84,9 +86,9 @@ impl Worker {
         self.process.pid
     }
 
-    /// The model that it asks for, with any alias resolved.
-    pub fn model(&self) -> Option<&str> {
-        self.model.as_deref()
+    /// A reply that holds only the model that it asks for, with any alias resolved, and its price.
+    pub fn model(&self) -> Option<Reply> {
+        Some(Reply { model: self.model.clone()?, price: self.price, ..Reply::default() })
     }
 
     /// Waits until the worker is up, and checks its version before any text can be sent.
@@ -139,7 +141,9 @@ impl Worker {
         if settings["applied"]["effort"].is_null() {
             self.limit_thinking(&setup.effort).await?;
         }
-        self.model = Some(settings["applied"]["model"].as_str().unwrap_or(&setup.model).into());
+        let model = settings["applied"]["model"].as_str().unwrap_or(&setup.model);
+        self.price = prices::listed(&reply["models"], model, &setup.model);
+        self.model = Some(model.into());
         self.state = State::Clean;
         Ok(())
     }
@@ -171,7 +175,7 @@ impl Worker {
         mut report: impl FnMut(Progress),
     ) -> std::result::Result<Reply, Failure> {
         self.send_question(message).await.map_err(Failure::Unsent)?;
-        let mut builder = ReplyBuilder::new(message, self.model().unwrap_or_default());
+        let mut builder = ReplyBuilder::new(message, self.model.as_deref().unwrap_or_default());
         let asked = Instant::now();
         let mut first_text = None;
         let mut report = |progress: Progress| {
@@ -193,7 +197,7 @@ impl Worker {
         }
         let first_text = first_text.unwrap_or_else(Instant::now);
         let timing = Timing { wait: first_text - asked, writing: first_text.elapsed() };
-        Ok(Reply { text, model: builder.model().into(), usage: self.used, warm: false, timing })
+        Ok(Reply { text, model: builder.model().into(), usage: self.used, timing, ..Reply::default() })
     }
 
     async fn send_question(&mut self, message: &Message) -> Result<()> {

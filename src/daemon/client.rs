@@ -62,9 +62,8 @@ impl Client {
     }
 
     /// The model that the spec's alias stands for today. Nothing is sent to the API.
-    pub fn resolved_model(&self, spec: Arc<Spec>, idle: Duration) -> Result<String> {
-        let reply = self.run(Call::ResolveModel { spec, idle }, |_| Ok(()))?;
-        Ok(reply.model)
+    pub fn resolved_model(&self, spec: Arc<Spec>, idle: Duration) -> Result<Reply> {
+        self.run(Call::ResolveModel { spec, idle }, |_| Ok(()))
     }
 
     /// Has the daemon keep this for follow-ups, for as long as it has room.

@@ -1,6 +1,6 @@
 //! What the engine reports while it works.
 
-use super::{Counts, RecordResult};
+use super::results::{Counts, RecordResult};
 use crate::error::Result;
 use crate::records::Shape;
 

@@ -1,6 +1,6 @@
 //! What has become known about a job. History wants it even if the job then fails.
 
-use super::Score;
+use super::results::Score;
 use crate::model::Coverage;
 use crate::secrets::Hider;
 use crate::workspace::files::Choice;

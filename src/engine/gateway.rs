@@ -1,7 +1,11 @@
-//! The one place that every request passes. It takes a last look for secrets, looks in the cache, checks the budget and counts.
+//! The one place that every request passes. It takes a last look for secrets, looks in the cache, checks the budget
+//! and counts.
 
-use super::budget::{Budget, Load};
-use super::{Events, Job, Journal, Secrecy};
+use super::budget::{self, Budget, Load, Output};
+use super::events::Events;
+use super::job::Job;
+use super::journal::Journal;
+use super::secrecy::Secrecy;
 use crate::backend::{Backend, OnProgress, Request, Role};
 use crate::error::{Error, Kind, Result};
 use crate::fingerprint::hash_parts;
@@ -10,12 +14,13 @@ use crate::prompt::message::{self, Turn};
 use crate::prompt::thinking;
 use crate::text;
 use blake3::Hash;
-use std::sync::{Mutex, MutexGuard, OnceLock};
+use std::sync::{Condvar, Mutex, MutexGuard, OnceLock};
 use std::thread;
 
 /// A long run would repeat them without end.
 const MAX_RETRY_REMARKS: usize = 6;
-const TYPICAL_ANSWER_TOKENS: usize = 300;
+/// For a question, or the notes on one part.
+const ANSWER: Output = Output { likely: 300, long: 4000 };
 
 /// A request whose turns have been scanned for secrets. Its system prompt has not.
 #[derive(Clone)]
@@ -26,13 +31,13 @@ pub struct Prompt {
     pub role: Role,
     /// A later request may start with this many of the turns.
     pub shared_turns: usize,
-    /// A guess, for `--max-cost`.
-    pub output_tokens: usize,
+    /// For `--max-cost`.
+    pub output: Output,
 }
 
 impl Prompt {
     pub fn new(setup: Setup, turns: Vec<Turn>, role: Role) -> Self {
-        Self { setup, turns, role, shared_turns: 0, output_tokens: TYPICAL_ANSWER_TOKENS }
+        Self { setup, turns, role, shared_turns: 0, output: ANSWER }
     }
 
     pub fn load(&self) -> Load {
@@ -40,7 +45,15 @@ impl Prompt {
     }
 
     fn load_of(&self, request: &Request) -> Load {
-        Load { requests: 1, bytes: request.size(), output_tokens: self.output_tokens }
+        let mut load = Load::request(self.output);
+        load += Load::of_text(&request.setup.system);
+        for (index, block) in request.message.blocks.iter().map(Load::of_block).enumerate() {
+            load += block;
+            if index < request.message.shared_blocks {
+                load += budget::cache_write(block);
+            }
+        }
+        load
     }
 
     fn request(&self) -> Request {
@@ -81,7 +94,12 @@ pub struct Gateway<'a> {
     secrecy: &'a Secrecy,
     journal: &'a Journal<'a>,
     identity: OnceLock<Result<String>>,
+    is_claude: OnceLock<bool>,
+    /// Set once the budget has the model's price.
+    priced: OnceLock<Result<()>>,
     accounts: Mutex<Accounts>,
+    /// A request has ended.
+    settled: Condvar,
 }
 
 struct Accounts {
@@ -101,14 +119,28 @@ impl<'a> Gateway<'a> {
     ) -> Self {
         let budget = Budget::new(&job.settings);
         let accounts = Mutex::new(Accounts { budget, tally: Tally::default(), retries: 0, notices: Vec::new() });
-        Self { backend, job, events, secrecy, journal, identity: OnceLock::new(), accounts }
+        Self {
+            backend,
+            job,
+            events,
+            secrecy,
+            journal,
+            identity: OnceLock::new(),
+            is_claude: OnceLock::new(),
+            priced: OnceLock::new(),
+            accounts,
+            settled: Condvar::new(),
+        }
     }
 
     /// Has a worker get ready while the input is still being read.
     pub fn expect(&self) {
-        let mut setup = self.job.setup();
-        setup.system = self.secrecy.hider().hide(&setup.system);
-        self.backend.expect(&setup);
+        self.backend.expect(&self.hidden_setup());
+    }
+
+    fn hidden_setup(&self) -> Setup {
+        let setup = self.job.setup();
+        Setup { system: self.secrecy.hider().hide(&setup.system), ..setup }
     }
 
     /// The reply's text. Under `--cache` it may be a stored one, and a new one is stored if it is `worth_keeping`.
@@ -136,11 +168,14 @@ impl<'a> Gateway<'a> {
 
     /// The first of a request's three steps, for a caller that takes them on different threads.
     /// Clearing requests in their order means that a limit never refuses one and pays for a later one.
+    /// It waits for as long as `must_wait` says so.
     pub fn clear(&self, prompt: Prompt) -> Result<Cleared> {
         let prompt = self.without_secrets(prompt);
         let request = prompt.request();
         let load = prompt.load_of(&request);
-        let mut accounts = self.accounts();
+        self.learn_price_for_limit()?;
+        let must_wait = |accounts: &mut Accounts| accounts.budget.must_wait(load);
+        let mut accounts = self.settled.wait_while(self.accounts(), must_wait).expect("no holder panics");
         accounts.budget.reserve(load)?;
         accounts.tally.requests += 1;
         Ok(Cleared { request, load })
@@ -230,6 +265,7 @@ impl<'a> Gateway<'a> {
 
     /// Fails if this much more would pass `--max-total` or `--max-cost`.
     pub fn check(&self, more: Load) -> Result<()> {
+        self.learn_price_for_limit()?;
         self.accounts().budget.check(more)
     }
 
@@ -238,14 +274,31 @@ impl<'a> Gateway<'a> {
         self.accounts().budget.check_size(bytes)
     }
 
-    /// In US dollars.
-    pub fn likely_cost(&self, load: Load) -> f64 {
-        self.accounts().budget.likely_cost(load)
+    /// Whether `--max-cost` has no room for this request until another has ended.
+    pub fn must_wait(&self, load: Load) -> bool {
+        self.accounts().budget.must_wait(load)
+    }
+
+    /// Such as `about $1.20`. `None` if it costs nothing, or if nobody can say.
+    pub fn describe_cost(&self, load: Load) -> Option<String> {
+        self.learn_price().ok()?;
+        let budget = &self.accounts().budget;
+        let dollars = budget.likely_cost(load);
+        (dollars > 0.0).then(|| format!("{} ${dollars:.2}", if budget.is_price_assumed() { "up to" } else { "about" }))
+    }
+
+    /// Without a limit, no question waits for it.
+    fn learn_price_for_limit(&self) -> Result<()> {
+        if self.job.settings.max_cost.is_some() { self.learn_price() } else { Ok(()) }
+    }
+
+    fn learn_price(&self) -> Result<()> {
+        let learn = || self.backend.price(&self.hidden_setup()).map(|price| self.accounts().budget.price = price);
+        self.priced.get_or_init(learn).clone()
     }
 
     pub fn is_claude(&self) -> bool {
-        let model = self.job.settings.model.to_lowercase();
-        ["claude", "haiku", "sonnet", "opus", "default", "best", "arn:"].iter().any(|name| model.contains(name))
+        *self.is_claude.get_or_init(|| self.backend.is_claude(&self.job.settings.model))
     }
 
     pub fn tally(&self) -> Tally {
@@ -264,7 +317,8 @@ impl<'a> Gateway<'a> {
     pub fn settle(&self, cleared: &Cleared, result: &Result<Reply>) {
         let usage = result.as_ref().map_or_else(|error| error.billed, |reply| reply.usage);
         let mut accounts = self.accounts();
-        accounts.budget.settle(cleared.load, usage.cost_usd, result.is_ok());
+        accounts.budget.settle(cleared.load, usage, result.is_ok());
+        self.settled.notify_all();
         accounts.tally.usage += usage;
         if let Ok(reply) = result {
             accounts.tally.went_cold |= !reply.warm;

@@ -20,6 +20,7 @@ mod parallel;
 mod piece;
 mod policy;
 mod records;
+mod results;
 mod run;
 mod secrecy;
 #[cfg(test)]
@@ -30,7 +31,8 @@ pub use facts::Advice;
 pub use follow_up::advise_on_recall;
 pub use job::{Input, Job, Piped, RecordOptions};
 pub use outcome::{Answer, Judgement, Outcome, Product};
-pub use records::{Counts, Estimate, FIELD_PER_WINNER, Plan, RecordResult, Score, Summary, Totals};
+pub use records::{FIELD_PER_WINNER, Plan};
+pub use results::{Counts, Estimate, RecordResult, Score, Summary, Totals};
 
 use crate::backend::Backend;
 use crate::environment::Environment;

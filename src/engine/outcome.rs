@@ -2,8 +2,8 @@
 
 use super::facts::{Advice, Facts};
 use super::gateway::Tally;
+use super::results::{Score, Summary};
 use super::run::Run;
-use super::{Score, Summary};
 use crate::error::{Exit, Result};
 use crate::history::Exchange;
 use crate::model::Verdict;

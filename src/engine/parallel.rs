@@ -1,6 +1,6 @@
 //! Running many requests side by side, more slowly while the provider pushes back.
 
-use super::Gateway;
+use super::gateway::Gateway;
 use crate::backend::OnProgress;
 use crate::error::{Error, Kind, Result};
 use crate::model::Progress;

@@ -43,10 +43,6 @@ impl Ticket {
         let _ = self.updates.send(update);
     }
 
-    pub fn tell_model(&self, model: &str) {
-        self.tell(Update::Done(Ok(model_only(model))));
-    }
-
     fn is_on_first_try(&self) -> bool {
         self.newer_than.is_none()
     }
@@ -57,7 +53,7 @@ pub enum Report {
     Spawned(u32),
     /// It can take a ticket. A spare has no model yet.
     Ready {
-        model: Option<String>,
+        model: Option<Reply>,
     },
     Finished {
         answered: bool,
@@ -125,7 +121,7 @@ impl<R: Fn(Report)> Driver<R> {
     }
 
     async fn next_ticket(&mut self) -> Option<Ticket> {
-        (self.report)(Report::Ready { model: self.worker.model().map(String::from) });
+        (self.report)(Report::Ready { model: self.worker.model() });
         loop {
             tokio::select! {
                 ticket = self.inbox.recv() => return ticket,
@@ -176,7 +172,7 @@ async fn meet_need(worker: &mut Worker, ticket: &Ticket) -> std::result::Result<
     worker.bind(&ticket.spec.setup).await.map_err(Failure::Unsent)?;
     match &ticket.need {
         Need::Answer { message, .. } => answer(worker, message, ticket).await,
-        Need::Model => Ok(model_only(worker.model().unwrap_or_default())),
+        Need::Model => Ok(worker.model().unwrap_or_default()),
     }
 }
 
@@ -207,10 +203,6 @@ async fn answer(worker: &mut Worker, message: &Message, ticket: &Ticket) -> std:
         }
         outcome => outcome,
     }
-}
-
-fn model_only(model: &str) -> Reply {
-    Reply { model: model.into(), ..Reply::default() }
 }
 
 fn login_changed() -> Failure {

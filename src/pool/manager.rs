@@ -5,7 +5,7 @@ use super::planner::{Planner, Step};
 use super::slot::{Slot, TicketId, Waiting, WorkerId};
 use super::{Need, Spec, Update, WorkerStatus};
 use crate::error::Error;
-use crate::model::Progress;
+use crate::model::{Progress, Reply};
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -102,7 +102,7 @@ struct Driver {
     connect: Arc<Notify>,
     pid: Option<u32>,
     ready_since: Option<Instant>,
-    model: Option<String>,
+    model: Option<Reply>,
 }
 
 struct Manager {
@@ -165,7 +165,7 @@ impl Manager {
         if let Need::Model = ticket.need
             && let Some(model) = self.known_model(&ticket.spec)
         {
-            return ticket.tell_model(model);
+            return ticket.tell(Update::Done(Ok(model.clone())));
         }
         self.last_ticket += 1;
         ticket.id = self.last_ticket;
@@ -173,11 +173,11 @@ impl Manager {
     }
 
     /// Any living worker with the same program, settings and alias knows, even a busy one.
-    fn known_model(&self, spec: &Spec) -> Option<&str> {
+    fn known_model(&self, spec: &Spec) -> Option<&Reply> {
         let is_alike = |slot: &&Slot| {
             slot.spec.launch.identity == spec.launch.identity && slot.spec.setup.model == spec.setup.model
         };
-        self.planner.live().filter(is_alike).find_map(|slot| self.drivers.get(&slot.id)?.model.as_deref())
+        self.planner.live().filter(is_alike).find_map(|slot| self.drivers.get(&slot.id)?.model.as_ref())
     }
 
     fn hear(&mut self, worker: WorkerId, report: Report) {

@@ -5,7 +5,7 @@ use crate::model::{Block, Content, Message};
 use crate::{json, secrets};
 use rand::TryRng;
 
-/// The API caches nothing shorter than about a thousand tokens.
+/// The API caches from 512 to 4,096 tokens on, by model. A mark below that is ignored, and costs nothing.
 pub const MIN_CACHEABLE: usize = 4096;
 
 pub fn nonce() -> String {

@@ -165,7 +165,7 @@ impl Sample {
             splits_body: next_splits && splitting * 2 >= self.body().len(),
             early_header: Reverse(header.row.span.start),
             even_percent: self.even_percent(),
-            is_rare_in_text: matches!(self.dialect.separator, Some(b'\t' | b'|')),
+            is_tab: self.dialect.separator == Some(b'\t'),
             width: header.width(),
         }
     }
@@ -177,8 +177,8 @@ struct Fit {
     splits_body: bool,
     early_header: Reverse<usize>,
     even_percent: usize,
-    /// Text holds commas and semicolons, but seldom a tab or a bar.
-    is_rare_in_text: bool,
+    /// Text holds commas, semicolons and bars, but seldom a tab.
+    is_tab: bool,
     width: usize,
 }
 

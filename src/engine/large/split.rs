@@ -86,7 +86,7 @@ fn read(run: Run, documents: &[Document]) -> Result<Vec<Text>> {
         return Err(error.hint(format!("--max-total {}M would allow it", (size + size / 8).div_ceil(1 << 20) + 1)));
     }
     if !run.job.cache {
-        run.gateway.check(Load { bytes: size, ..Load::default() })?;
+        run.gateway.check(Load::of_size(size))?;
     }
     let text_of = |document: &Document| {
         let text = document.text.whole()?;
@@ -114,8 +114,8 @@ pub fn check_can_send(run: Run, contents: &[Content]) -> Result<()> {
 fn cost_of(run: Run, prompts: &[Prompt]) -> String {
     let mut load = Load::default();
     prompts.iter().for_each(|prompt| load += prompt.load());
-    let dollars = run.gateway.likely_cost(load);
-    if load.bytes > SMALLEST_TO_PRICE && dollars > 0.0 { format!(", for about ${dollars:.2}") } else { String::new() }
+    let cost = (load.bytes > SMALLEST_TO_PRICE).then(|| run.gateway.describe_cost(load)).flatten();
+    cost.map(|cost| format!(", for {cost}")).unwrap_or_default()
 }
 
 fn size_of(texts: &[Text]) -> usize {

@@ -2,8 +2,8 @@
 
 use super::requests::Requests;
 use super::schedule::Batch;
-use super::survey::Totals;
-use crate::engine::budget::Load;
+use crate::engine::budget::{self, Load};
+use crate::engine::results::{Estimate, Totals};
 use crate::model::{Reply, Timing};
 use std::time::Duration;
 
@@ -26,35 +26,26 @@ impl Measurement {
     }
 }
 
-/// For a run over all of the records.
-pub struct Estimate {
-    pub totals: Totals,
-    pub cost_usd: f64,
-    pub duration: Duration,
-}
-
-impl Estimate {
-    pub(super) fn new(all: Totals, mut measurements: &[Measurement], requests: &Requests) -> Option<Self> {
-        // The first request pays for filling the prompt cache, and no other does.
-        if requests.shares_context() && measurements.len() > 1 && !measurements[1].is_repeat {
-            measurements = &measurements[1..];
-        }
-        let mut sample = Load::default();
-        for measurement in measurements.iter().filter(|measurement| !measurement.is_repeat) {
-            sample += measurement.load;
-        }
-        if sample.requests == 0 {
-            return None;
-        }
-        let sum = |part: fn(&Measurement) -> f64| measurements.iter().map(part).sum::<f64>();
-        let waiting = sum(|one| one.wait.as_secs_f64()) * all.load.requests as f64 / sample.requests as f64;
-        let writing =
-            sum(|one| one.writing.as_secs_f64()) * all.load.output_tokens as f64 / sample.output_tokens as f64;
-        let side_by_side = all.load.requests.clamp(1, requests.run.settings.jobs as u64);
-        Some(Self {
-            totals: all,
-            cost_usd: sum(|one| one.cost_usd) * all.load.weight() / sample.weight(),
-            duration: Duration::from_secs_f64((waiting + writing) / side_by_side as f64),
-        })
+/// For a run over all of the records. `None` if the sample made no request.
+pub fn estimate(all: Totals, mut measurements: &[Measurement], requests: &Requests) -> Option<Estimate> {
+    // The first request pays for filling the prompt cache, and no other does.
+    if requests.shares_context() && measurements.len() > 1 && !measurements[1].is_repeat {
+        measurements = &measurements[1..];
     }
+    let mut sample = Load::default();
+    for measurement in measurements.iter().filter(|measurement| !measurement.is_repeat) {
+        sample += measurement.load;
+    }
+    if sample.requests == 0 {
+        return None;
+    }
+    let sum = |part: fn(&Measurement) -> f64| measurements.iter().map(part).sum::<f64>();
+    let waiting = sum(|one| one.wait.as_secs_f64()) * all.load.requests as f64 / sample.requests as f64;
+    let writing = sum(|one| one.writing.as_secs_f64()) * all.load.output.likely as f64 / sample.output.likely as f64;
+    let side_by_side = all.load.requests.clamp(1, requests.run.settings.jobs as u64);
+    Some(Estimate {
+        totals: all,
+        cost_usd: sum(|one| one.cost_usd) * budget::weight(all.load) / budget::weight(sample),
+        duration: Duration::from_secs_f64((waiting + writing) / side_by_side as f64),
+    })
 }

@@ -12,25 +12,24 @@ mod report;
 mod requests;
 mod sample;
 mod schedule;
-mod score;
 mod survey;
 mod tournament;
 
-pub use estimate::Estimate;
-pub use report::{Counts, RecordResult, Summary};
-pub use score::Score;
-pub use survey::Totals;
 pub use tournament::FIELD_PER_WINNER;
 
 use super::facts::Facts;
 use super::gather::{self, attach};
-use super::{Input, Product, RecordOptions, Run};
+use super::job::{Input, RecordOptions};
+use super::outcome::Product;
+use super::results::{Summary, Totals};
+use super::run::Run;
 use crate::backend::Request;
 use crate::error::{Error, Result};
 use crate::input::{Stream, unpack};
 use crate::records::Shape;
 use crate::text::shell_quote;
 use crate::workspace::{files::Choice, stale};
+use estimate::Measurement;
 use feed::Feed;
 use numberer::Numbered;
 use report::Reporter;
@@ -60,10 +59,15 @@ pub(super) fn run(run: Run, options: &RecordOptions, input: Input, facts: &mut F
 pub(super) fn plan(run: Run, options: &RecordOptions, input: Input, facts: &mut Facts) -> Result<Plan> {
     let (requests, stream) = open(run, options, input, facts)?;
     let mut survey = Survey::new(&requests);
-    match options.sample {
-        Some(size) => survey.count(&draw(&requests, &stream, size)?.records),
-        None => drop(survey.read_all(&stream, |_| {})?),
-    }
+    let shape = match options.sample {
+        Some(size) => {
+            let Drawn { records, shape, .. } = draw(&requests, &stream, size)?;
+            survey.count(&records);
+            shape
+        }
+        None => survey.read_all(&stream, |_| {})?,
+    };
+    shape.note().inspect(|note| run.events.remark(note));
     mention_lone_context(&requests, survey.totals());
     let totals = survey.totals().unwrap_or_default();
     let first_request = survey.into_first_batch().map(|batch| run.gateway.preview(requests.prompt(&batch, false)));
@@ -86,7 +90,13 @@ fn open<'a>(
     facts.hide_question(run.secrecy.hider());
     let context = gather::context(run, &input.paths, facts)?;
     facts.files.extend(input.chosen.map(with_content_hash));
-    Ok((Requests::new(run, options, &facts.hidden_question, context)?, unpack::records(stream, run.programs)?))
+    let mut requests = Requests::new(run, options, &facts.hidden_question, context)?;
+    let (stream, is_sheet) = unpack::records(stream, run.programs)?;
+    if is_sheet {
+        requests.layout.encoding = None;
+        requests.layout.hints.separator = Some(b',');
+    }
+    Ok((requests, stream))
 }
 
 /// With no records, the attached files were probably meant to be them.
@@ -118,7 +128,7 @@ fn run_on_all(requests: &Requests, stream: Stream, facts: &mut Facts) -> Result<
     let totals = survey.totals();
     // It remembers as many records as the run will.
     drop(survey);
-    ask(requests, feed, totals, facts)
+    Ok(ask(requests, feed, totals, facts)?.0)
 }
 
 /// A sample, and what was learnt about the whole input while drawing it.
@@ -140,15 +150,19 @@ fn run_on_sample(requests: &Requests, stream: Stream, size: usize, facts: &mut F
     let mut survey = Survey::new(requests);
     survey.count(&records);
     survey.check_size()?;
-    let mut summary = ask(requests, Feed::of_records(records, shape), survey.totals(), facts)?;
-    summary.estimate = Estimate::new(totals_of_all, &summary.measurements, requests);
-    Ok(summary)
+    let (summary, measurements) = ask(requests, Feed::of_records(records, shape), survey.totals(), facts)?;
+    Ok(Summary { estimate: estimate::estimate(totals_of_all, &measurements, requests), ..summary })
 }
 
 /// `totals` are known unless the input is a live stream.
-fn ask(requests: &Requests, feed: Feed, totals: Option<Totals>, facts: &mut Facts) -> Result<Summary> {
+fn ask(
+    requests: &Requests,
+    feed: Feed,
+    totals: Option<Totals>,
+    facts: &mut Facts,
+) -> Result<(Summary, Vec<Measurement>)> {
     let mut reporter = Reporter::new(requests, totals, facts);
     let result = pump::run(requests, feed, totals, &mut reporter);
-    let summary = reporter.finish();
-    result.map(|()| summary)
+    let finished = reporter.finish();
+    result.map(|()| finished)
 }

@@ -5,10 +5,10 @@ use super::intake::QUIET;
 use super::report::Reporter;
 use super::requests::Requests;
 use super::schedule::{Batch, Schedule, Supply};
-use super::survey::Totals;
 use crate::backend::OnProgress;
 use crate::engine::gateway::Cleared;
 use crate::engine::parallel;
+use crate::engine::results::Totals;
 use crate::error::{Error, Kind, Result};
 use crate::model::Reply;
 use std::sync::mpsc::{Receiver, Sender, channel};
@@ -50,6 +50,7 @@ pub fn run(requests: &Requests, mut feed: Feed, totals: Option<Totals>, reporter
             has_reply: false,
             failures_in_a_row: 0,
             held_since: None,
+            unaffordable: None,
             stopping: None,
         };
         pump.run(&arrivals)
@@ -69,6 +70,8 @@ struct Pump<'a, 'r> {
     failures_in_a_row: u32,
     /// Since when a part batch has been waiting.
     held_since: Option<Instant>,
+    /// A batch that waits until `--max-cost` has room for it.
+    unaffordable: Option<Batch>,
     /// Set when nothing more may be sent, though what is in flight is still wanted.
     stopping: Option<Error>,
 }
@@ -121,7 +124,13 @@ impl Pump<'_, '_> {
     fn dispatch(&mut self) {
         let Some(supply) = self.supply() else { return };
         while self.stopping.is_none() && self.in_flight < self.allowed_in_flight() {
-            let Some(batch) = self.schedule.next_batch(supply) else { break };
+            let Some(batch) = self.unaffordable.take().or_else(|| self.schedule.next_batch(supply)) else { break };
+            if self.requests.run.settings.max_cost.is_some()
+                && self.requests.run.gateway.must_wait(self.requests.load(&batch))
+            {
+                self.unaffordable = Some(batch);
+                break;
+            }
             match self.requests.run.gateway.clear(self.requests.prompt(&batch, self.has_many_requests)) {
                 Ok(cleared) => {
                     self.batches.send((batch, cleared)).expect("the threads wait for batches");

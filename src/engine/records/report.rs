@@ -1,84 +1,28 @@
 //! Passing finished records on, and keeping the counts, the cache and the run's row in history.
 
-use super::estimate::{Estimate, Measurement};
+use super::estimate::Measurement;
 use super::numberer::Numbered;
 use super::requests::Requests;
 use super::schedule::{Batch, Fate};
-use super::score::Score;
-use super::survey::Totals;
+use crate::engine::events::Event;
 use crate::engine::facts::Facts;
+use crate::engine::gather;
 use crate::engine::outcome;
-use crate::engine::{Event, gather};
-use crate::error::{Exit, Result};
+use crate::engine::results::{Counts, RecordResult, Score, Summary, Totals};
+use crate::error::Result;
 use crate::model::{Reply, Verdict};
 use crate::prompt::{Form, verdict};
-use crate::records::{Record, Shape, Subject};
-use crate::text::{self, counted};
+use crate::records::{Shape, Subject};
+use crate::text;
 use blake3::Hash;
-
-/// A record with all that there is to say about it.
-pub struct RecordResult {
-    /// Its place in the input, counted from 1.
-    pub number: u64,
-    pub record: Record,
-    /// A map's answer, with the secrets back in it unless it is for an agent.
-    pub answer: Option<String>,
-    pub verdict: Option<Verdict>,
-    /// A filter lets it through, or it is among the best.
-    pub passes: bool,
-    pub error: Option<String>,
-}
-
-/// How a run over records stands.
-#[derive(Clone, Copy, Default)]
-pub struct Counts {
-    /// Unknown for a live stream.
-    pub total: Option<u64>,
-    pub done: u64,
-    pub passed: u64,
-    pub undecided: u64,
-    pub failed: u64,
-    /// It is a filter or a ranking, and not a map.
-    pub selects: bool,
-}
-
-impl Counts {
-    pub fn exit(&self) -> Exit {
-        match self {
-            Self { failed: 1.., .. } => Exit::Failed,
-            Self { undecided: 1.., .. } => Exit::Undecided,
-            Self { passed: 0, selects: true, .. } => Exit::No,
-            _ => Exit::Success,
-        }
-    }
-
-    /// What history keeps of the run: no record and no answer.
-    pub fn describe(&self) -> String {
-        let mut text = counted(self.done, "record");
-        for (count, what) in [(self.passed, "passed"), (self.undecided, "undecided"), (self.failed, "failed")] {
-            if count > 0 {
-                text += &format!(", {count} {what}");
-            }
-        }
-        text
-    }
-}
-
-/// What a run over records comes to.
-#[derive(Default)]
-pub struct Summary {
-    pub counts: Counts,
-    pub totals: Option<Totals>,
-    /// Under `--sample`, unless no request was made.
-    pub estimate: Option<Estimate>,
-    pub(super) measurements: Vec<Measurement>,
-}
 
 /// Collects finished records, and publishes them in one event for each turn of the pump.
 pub struct Reporter<'a> {
     requests: &'a Requests<'a>,
     facts: &'a mut Facts,
     summary: Summary,
+    /// Of a sample's requests.
+    measurements: Vec<Measurement>,
     unpublished: Vec<RecordResult>,
     /// `Some` after a reply, until history has been brought up to date.
     unstored: Option<Vec<(Hash, String)>>,
@@ -98,6 +42,7 @@ impl<'a> Reporter<'a> {
             requests,
             facts,
             summary,
+            measurements: Vec::new(),
             unpublished: Vec::new(),
             unstored: None,
             has_mentioned_bad_bytes: false,
@@ -146,7 +91,7 @@ impl<'a> Reporter<'a> {
 
     pub fn measure(&mut self, batch: &Batch, reply: &Reply) {
         if self.requests.options.sample.is_some() {
-            self.summary.measurements.push(Measurement::new(batch, self.requests.load(batch), reply));
+            self.measurements.push(Measurement::new(batch, self.requests.load(batch), reply));
         }
     }
 
@@ -179,8 +124,8 @@ impl<'a> Reporter<'a> {
         run.events.emit(Event::Records { finished: &finished, shape, counts, cost_usd })
     }
 
-    pub fn finish(self) -> Summary {
+    pub fn finish(self) -> (Summary, Vec<Measurement>) {
         self.facts.progress = self.summary.counts.describe();
-        self.summary
+        (self.summary, self.measurements)
     }
 }

@@ -5,10 +5,11 @@ use super::numberer::{Numbered, Numberer};
 use super::schedule::{Batch, Cache, Capacity, Fate, Item, Query, Schedule};
 use super::tournament::Tournament;
 use crate::backend::Role;
-use crate::engine::budget::Load;
+use crate::engine::budget::{Load, Output};
 use crate::engine::gateway::Prompt;
 use crate::engine::gather;
-use crate::engine::{RecordOptions, Run};
+use crate::engine::job::RecordOptions;
+use crate::engine::run::Run;
 use crate::error::Result;
 use crate::json;
 use crate::model::{Block, Content};
@@ -27,18 +28,23 @@ const MAX_BYTES_FOR_LONG_ANSWERS: usize = 32 << 10;
 /// Shorter ones would only add requests, but beyond this a model loses track of single records.
 const MAX_BYTES_FOR_SHORT_ANSWERS: usize = 64 << 10;
 
+/// For one record. A long text is about 800 words, and before a word a model may think or explain.
+const TEXT: Output = Output { likely: 20, long: 1100 };
+const WORD: Output = Output { likely: 3, long: 100 };
+const RANK: Output = Output { likely: 2, long: 100 };
+
 /// What all requests of a run share.
 pub struct Requests<'a> {
     pub run: Run<'a>,
     pub options: &'a RecordOptions,
     /// The question and the attached files. Large ones keep one nonce for the run, so that the prompt cache can hold them.
     opening: Turn,
-    /// What attached files leave of `--max-input`.
-    room: usize,
+    /// Its `max_size` is what attached files leave of `--max-input`.
+    pub layout: Layout,
     /// Stands for everything but the record that decides its answer.
     salt: Hash,
     /// Of a request with no records.
-    overhead: usize,
+    overhead: Load,
     /// The placeholders in the question and the attached files, which any record's answer may use.
     shared_placeholders: String,
     /// The line that names a table's columns, from its first row on.
@@ -55,9 +61,19 @@ impl<'a> Requests<'a> {
         let shared = opening.texts_mut().into_iter().chain([&mut system]).filter(|text| secrets::has_placeholder(text));
         let shared_placeholders = shared.map(|text| text.as_str()).collect();
         let (salt, columns) = (blake3::hash(b""), OnceLock::new());
-        let mut requests = Self { run, options, opening, room, salt, overhead: 0, shared_placeholders, columns };
+        let layout = Layout {
+            format: options.format.clone(),
+            fields: options.fields.clone(),
+            against: options.against.clone(),
+            reading: run.job.form.reading(),
+            max_size: room,
+            encoding: run.job.encoding,
+            hints: run.job.table_hints,
+        };
+        let mut requests =
+            Self { run, options, opening, layout, salt, overhead: Load::default(), shared_placeholders, columns };
         let mut empty = requests.prompt(&Batch::new(Vec::new(), 0), false);
-        requests.overhead = empty.load().bytes;
+        requests.overhead = empty.load();
         if run.job.cache {
             if let Form::Ranking(count) = run.job.form {
                 empty.turns.push(Turn { question: count.to_string(), ..Turn::default() });
@@ -68,22 +84,12 @@ impl<'a> Requests<'a> {
     }
 
     pub fn numberer(&self) -> Numberer {
-        let RecordOptions { format, fields, against, .. } = self.options;
-        let layout = Layout {
-            format: format.clone(),
-            fields: fields.clone(),
-            against: against.clone(),
-            reading: self.run.job.form.reading(),
-            max_size: self.room,
-            encoding: self.run.job.encoding,
-            hints: self.run.job.table_hints,
-        };
-        Numberer::new(Reader::new(layout, self.run.secrecy.hider().clone()))
+        Numberer::new(Reader::new(self.layout.clone(), self.run.secrecy.hider().clone()))
     }
 
     pub fn schedule<'s>(&'s self, cache: Cache<'s>) -> Box<dyn Schedule + 's> {
         let settings = self.run.settings;
-        let capacity = |most: usize| Capacity { records: settings.batch, bytes: self.room.min(most) };
+        let capacity = |most: usize| Capacity { records: settings.batch, bytes: self.layout.max_size.min(most) };
         let (kind, most) = match &self.run.job.form {
             Form::Ranking(count) => return Box::new(Tournament::new(*count, capacity(usize::MAX), cache)),
             Form::Verdict { .. } | Form::Label(_) => (AnswerKind::Word, MAX_BYTES_FOR_SHORT_ANSWERS),
@@ -141,7 +147,7 @@ impl<'a> Requests<'a> {
     }
 
     fn read_file(&self, path: &Path, had_bad_bytes: &mut bool) -> Result<(String, Option<Block>)> {
-        let (body, has_bad_bytes) = gather::Reader::new(self.run).read_record(path, self.room)?;
+        let (body, has_bad_bytes) = gather::Reader::new(self.run).read_record(path, self.layout.max_size)?;
         *had_bad_bytes |= has_bad_bytes;
         let path = json::string(&self.run.secrecy.hider().hide(&path.to_string_lossy()));
         match body {
@@ -182,26 +188,26 @@ impl<'a> Requests<'a> {
         }
         let shared_turns = if more_follow { turns.len() } else { 0 };
         turns.push(turn);
-        let output_tokens = self.output_tokens(batch);
-        Prompt { shared_turns, output_tokens, ..Prompt::new(self.run.job.setup(), turns, Role::Records) }
+        Prompt { shared_turns, output: self.output(batch), ..Prompt::new(self.run.job.setup(), turns, Role::Records) }
     }
 
     /// Nearly what the prompt would say, without building it.
     pub fn load(&self, batch: &Batch) -> Load {
-        let lines: usize = batch.slots.iter().map(|slot| batch::line_size(slot.id, &slot.query.json)).sum();
-        Load {
-            requests: 1,
-            bytes: self.overhead + batch.columns().len() + lines,
-            output_tokens: self.output_tokens(batch),
+        let mut load = Load { output: self.output(batch), ..self.overhead };
+        load += Load::of_text(batch.columns());
+        for slot in &batch.slots {
+            load += Load::of_text(&batch::line(slot.id, &slot.query.json));
+            load += slot.query.media.as_ref().map(Load::of_block).unwrap_or_default();
         }
+        load
     }
 
-    fn output_tokens(&self, batch: &Batch) -> usize {
+    fn output(&self, batch: &Batch) -> Output {
         let records = batch.slots.len();
         match &self.run.job.form {
-            Form::Ranking(count) => 2 * records.min(*count),
-            Form::Verdict { .. } | Form::Label(_) => 3 * records,
-            _ => 20 * records,
+            Form::Ranking(count) => RANK.times(records.min(*count)),
+            Form::Verdict { .. } | Form::Label(_) => WORD.times(records),
+            _ => TEXT.times(records),
         }
     }
 

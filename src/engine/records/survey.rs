@@ -5,7 +5,7 @@ use super::intake::{MAX_IN_MEMORY, Taken};
 use super::numberer::{Numbered, read_chunk};
 use super::requests::Requests;
 use super::schedule::{Batch, Schedule, Slot, Supply};
-use crate::engine::budget::Load;
+use crate::engine::results::Totals;
 use crate::error::{Context, Kind, Result};
 use crate::input::Stream;
 use crate::prompt::Form;
@@ -15,27 +15,6 @@ use std::collections::HashMap;
 use std::io::{Read, Seek, SeekFrom};
 use std::rc::Rc;
 use std::sync::Arc;
-
-/// What a whole run needs.
-#[derive(Clone, Copy, Default)]
-pub struct Totals {
-    pub records: u64,
-    /// Stored answers that would be used.
-    pub cached: u64,
-    /// Records in all requests. Twins go once, and a ranking's winners several times.
-    pub(super) sent: usize,
-    pub(super) load: Load,
-}
-
-impl Totals {
-    pub fn requests(&self) -> u64 {
-        self.load.requests
-    }
-
-    pub fn bytes(&self) -> usize {
-        self.load.bytes
-    }
-}
 
 /// Forms the batches that the run would, and counts them.
 ///

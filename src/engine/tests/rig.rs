@@ -6,7 +6,7 @@ use crate::engine::{self, Event, Events, Input, Outcome, Piped, Product, Summary
 use crate::environment::{Environment, Variables};
 use crate::error::{Error, Exit, Result};
 use crate::input::Stream;
-use crate::model::{Held, Progress, Reply, Setup, Usage};
+use crate::model::{Held, Price, Progress, Reply, Setup, Usage};
 use std::collections::{HashMap, VecDeque};
 use std::os::unix::fs::FileExt;
 use std::sync::Mutex;
@@ -138,6 +138,10 @@ impl Backend for Rig {
 
     fn identity(&self, _: &Setup) -> Result<String> {
         Ok(self.identity.into())
+    }
+
+    fn price(&self, _: &Setup) -> Result<Price> {
+        Ok(Price { per_token: 3e-6, ..Price::default() })
     }
 
     fn hold(&self, key: &str, held: Held) {

@@ -101,16 +101,19 @@ pub fn unpack(opening: &[u8], mut packed: impl Read, what: &str, most: u64, prog
 }
 
 /// The stream of records that a packed file holds, or a workbook's first sheet as CSV. Any other stays as it is.
-pub fn records(stream: Stream, programs: &Programs) -> Result<Stream> {
+/// With it comes whether it is such a sheet.
+pub fn records(stream: Stream, programs: &Programs) -> Result<(Stream, bool)> {
     let opening = stream.peek()?;
     if !is_packed(&opening) {
-        return Ok(stream);
+        return Ok((stream, false));
     }
-    let file = match unpack(&opening, &stream, &stream.what, MAX_UNPACKED, programs)? {
+    let unpacked = unpack(&opening, &stream, &stream.what, MAX_UNPACKED, programs)?;
+    let is_sheet = matches!(unpacked, Unpacked::Sheets(_));
+    let file = match unpacked {
         Unpacked::Bytes(file) | Unpacked::Markdown(file) => file,
         Unpacked::Sheets(sheets) => nameless_file(&[sheets.first().map_or("", |sheet| &sheet.csv).as_bytes()])?,
     };
-    Ok(Stream::new(file, stream.what))
+    Ok((Stream::new(file, stream.what), is_sheet))
 }
 
 pub fn is_an_archive(what: &str, kind: &str) -> Error {

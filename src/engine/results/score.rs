@@ -1,6 +1,6 @@
 //! `--against`: comparing the answers with those that a column already holds.
 
-use super::report::RecordResult;
+use super::counts::RecordResult;
 use crate::prompt::labels::comparable;
 use crate::text::{clip, flatten};
 use serde_json::Value;
@@ -31,12 +31,12 @@ pub struct Confusion {
 }
 
 impl Score {
-    pub(super) fn new(name: String) -> Self {
+    pub(in crate::engine) fn new(name: String) -> Self {
         Self { name, compared: 0, agreeing: 0, unchecked: 0, examples: Vec::new(), confusions: BTreeMap::new() }
     }
 
     /// A record that failed counts as one that disagrees.
-    pub(super) fn add(&mut self, finished: &RecordResult, answer_is_json: bool) {
+    pub(in crate::engine) fn add(&mut self, finished: &RecordResult, answer_is_json: bool) {
         let answered = match (finished.verdict, &finished.answer) {
             (Some(verdict), _) => verdict.word().into(),
             (None, Some(json)) if answer_is_json => self.value_in(json),
