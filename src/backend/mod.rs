@@ -32,13 +32,6 @@ pub struct Request {
     pub role: Role,
 }
 
-impl Request {
-    /// What counts against `--max-total`.
-    pub fn size(&self) -> usize {
-        self.setup.system.len() + self.message.text_size()
-    }
-}
-
 /// A way to a model, for the length of one job.
 pub trait Backend: Sync {
     fn ask(&self, request: Request, on_progress: OnProgress) -> Result<Reply>;

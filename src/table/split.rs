@@ -94,7 +94,8 @@ impl Splitter {
             if bytes.get(end).is_none_or(|next| self.is_boundary(*next)) {
                 return Some((end, Quotes::Closed));
             }
-            if self.quoting == Quoting::Loose {
+            // Apostrophes are seldom escaped.
+            if matches!(self.quoting, Quoting::Loose | Quoting::Single) {
                 if self.is_boundary(bytes[found - 1]) {
                     return unclosed();
                 }

@@ -90,3 +90,57 @@ fn a_request_that_nothing_can_follow_pays_for_no_cache_write() {
     qq.qq(&["--each", "-f", "guide.txt", "q"]).stdin("one\n").run().prints("ONE\n");
     assert!(!qq.api.requests().iter().any(has_cache_mark));
 }
+
+#[test]
+fn a_sample_is_the_same_whatever_is_asked() {
+    let qq = sandbox();
+    let sampled = |arguments: &[&str]| {
+        qq.qq(&[&["--each", "--sample", "20"], arguments].concat()).stdin(numbered_lines(3000)).run();
+        qq.api.last().records()
+    };
+    let first = sampled(&["what kind?"]);
+    assert!(first.len() == 20 && first == sampled(&["--if", "is it a bug?"]));
+}
+
+#[test]
+fn answers_that_grow_long_find_only_one_request_in_flight() {
+    let qq = sandbox();
+    qq.api.model(|request| {
+        let is_first = request.records()[0].0 == 1;
+        Reply::records(request, |_| if is_first { "ok".into() } else { "word ".repeat(800).trim().into() })
+    });
+    qq.qq(&["--each", "--max-cost", "0.05", "q"]).stdin(numbered_lines(1000)).run().exits(10).says("--max-cost");
+    assert_eq!(qq.api.count(), 2);
+}
+
+#[test]
+fn notes_that_grow_long_stop_a_split_after_one_part() {
+    let qq = sandbox();
+    qq.api.model(|_| Reply::text("word ".repeat(8000)));
+    let arguments = ["--overflow", "split", "--max-input", "4KB", "--max-cost", "0.06", "q"];
+    qq.qq(&arguments).stdin("A plain sentence of prose.\n".repeat(600)).run().exits(10).says("--max-cost");
+    assert_eq!(qq.api.count(), 1);
+}
+
+#[test]
+fn the_first_request_is_priced_as_claude_code_lists_its_model() {
+    let qq = sandbox();
+    let ask = |model: &str, most: &str| qq.qq(&["-m", model, "--max-cost", most, "hello"]).run();
+    ask("sonnet", "0.002").fails(10, "--max-cost");
+    ask("claude-newest-9", "0.02").fails(10, "the dearest model");
+    assert_eq!(qq.api.count(), 0);
+    ask("sonnet", "0.02").exits(0);
+    ask("haiku", "0.005").exits(0);
+}
+
+#[test]
+fn pages_and_pictures_count_against_max_cost() {
+    let qq = sandbox();
+    qq.write("work/scan.pdf", format!("%PDF-1.4\n{}%%EOF\n", "<</Type /Page>>\n".repeat(15)));
+    qq.write("work/photo.png", [&include_bytes!("../fixtures/pixel.png")[..], &[7; 20_000]].concat());
+    for file in ["scan.pdf", "photo.png"] {
+        qq.qq(&["--max-cost", "0.01", "-f", file, "what is it?"]).run().fails(10, "--max-cost");
+        qq.qq(&["--max-cost", "0.01", "--files", "what is it?"]).stdin(file).run().fails(10, "--max-cost");
+    }
+    assert_eq!(qq.api.count(), 0);
+}

@@ -99,3 +99,68 @@ fn the_last_entry_of_a_live_log_does_not_wait_for_the_next() {
     running.feed("E two\n");
     running.finish().prints("E ONE AT A\nE TWO\n");
 }
+
+#[test]
+fn what_a_whole_send_hides_is_in_no_record() {
+    let qq = sandbox();
+    let secrets = [
+        "Kq92tr0ub4dorA",
+        "Vx81plover7zq",
+        "Zt55heron3wqp",
+        "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7Vq1x",
+    ];
+    let [named, in_block, in_column, key] = secrets;
+    let filler = "a line between\n".repeat(150_000);
+    let text = format!(
+        "note\nlogin with {in_column} failed\n{filler}- name: DB_PASSWORD\n  value: {named}\npassword: |\n  {in_block}\n\
+         -----BEGIN PRIVATE KEY-----\n{key}\n-----END PRIVATE KEY-----\n\nuser,password\nann,{in_column}\n"
+    );
+    qq.write("work/all.txt", &text);
+    qq.qq(&["--each", "q", "all.txt"]).run().exits(0);
+    qq.qq(&["--each", "--unless", "q"]).stdin(&text).run().exits(0);
+    qq.qq(&["--csv", "--field", "note", "q"]).stdin(&text).run().exits(0);
+    let shown = qq.qq(&["--start", ".", "--dry-run", "q"]).stdin(&text).run().exits(0).stdout;
+    assert!(shown.contains("login with [secret:") && qq.api.count() >= 3, "{shown}");
+    for secret in secrets {
+        assert!(!qq.api.requests().iter().any(|request| request.mentions(secret)), "{secret}");
+    }
+}
+
+#[test]
+fn a_secret_in_a_column_that_is_not_sent_is_hidden_in_one_that_is() {
+    let qq = sandbox();
+    qq.api.model(|request| Reply::records(request, |_| "x".into()));
+    let table = "note,password\ntyped Kq92tr0ub4dorA twice,Kq92tr0ub4dorA\n";
+    qq.qq(&["--csv", "--field", "note", "q"]).stdin(table).run().exits(0);
+    assert_eq!(qq.api.last().records()[0].1, r#"["typed [secret:password:1] twice"]"#);
+    let object = r#"{"note":"typed\nKq92tr0ub4dorA twice","password":"Kq92tr0ub4dorA"}"#;
+    qq.qq(&["--jsonl", "--against", "password", "q"]).stdin(object).run().exits(0);
+    assert_eq!(qq.api.last().records()[0].1, r#"{"note":"typed\n[secret:password:1] twice"}"#);
+}
+
+#[test]
+fn an_answer_gets_only_the_secrets_of_its_record_and_of_the_context() {
+    let qq = sandbox();
+    let input = "password=Kq92tr0ub4dorA\nwhat is [secret:password:1]?\nanother line\n";
+    qq.api.model(|request| Reply::records(request, |record| record.into()));
+    qq.qq(&["--each", "q"]).stdin(input).run().exits(0).stdout_is(input);
+
+    qq.api.model(|request| Reply::records(request, |_| "[secret:password:1]".into()));
+    let run = qq.qq(&["--each", "q"]).stdin("password=Kq92tr0ub4dorA\nanother line\n").run();
+    run.exits(10).stdout_is("Kq92tr0ub4dorA\n\n").says("record 2 failed");
+    qq.write("work/settings.txt", "password=Vx81plover7zq\n");
+    qq.qq(&["--each", "-f", "settings.txt", "q"]).stdin("a line\n").run().exits(0).stdout_is("Vx81plover7zq\n");
+}
+
+#[test]
+fn late_lines_of_an_entry_share_its_verdict() {
+    let qq = sandbox();
+    let mut running = qq.qq(&["--start", "^E", "--if", "q"]).open_stdin().spawn();
+    running.feed("E yes\n at a\n");
+    wait_until("the entry has passed", || running.stdout() == "E yes\n at a\n");
+    running.feed(" at b\nE no\n");
+    wait_until("the next is asked about", || qq.api.count() == 2);
+    running.feed(" at yes\n");
+    running.finish().prints("E yes\n at a\n at b\n");
+    assert_eq!(qq.api.count(), 2);
+}

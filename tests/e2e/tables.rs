@@ -26,7 +26,8 @@ fn a_table_gains_a_column_of_labels() {
         "id,body,kind,answer\n1,\"It crashes, \"\"again\"\"\nand again\",bug,bug\n2,Charged twice,billing,billing\n\
          3,Hello,bug,other\n",
     );
-    let first = r#"{"body":"It crashes, \"again\"\nand again"}"#;
+    let first = r#"["It crashes, \"again\"\nand again"]"#;
+    assert!(qq.api.last().mentions(">\ncolumns [\"body\"]\n1 ["));
     assert_eq!(qq.api.last().records()[0], (1, first.into()));
     assert_eq!(qq.api.count(), 1);
 }
@@ -70,9 +71,9 @@ fn a_label_that_is_not_allowed_is_asked_again_and_never_printed() {
 fn a_bad_row_keeps_its_place_and_a_bad_table_costs_nothing() {
     let qq = labelling();
     qq.qq(&["--csv", "--field", "text", "q"]).stdin(TICKETS).run().fails(11, "the header has id, body, kind");
-    qq.qq(&["--csv", "q"]).stdin("a;b,c\n1;2,3\n").run().fails(11, "commas and semicolons");
+    qq.qq(&["--csv", "q"]).stdin("a;b,c\n1;2,3\n").run().fails(11, "--separator");
     qq.qq(&["--csv", "q"]).stdin("a,b\n").run().prints("a,b,answer\n");
-    qq.qq(&["--csv", "--if", "q"]).stdin("a,b\n").run().exits(1).stdout_is("a,b\n");
+    qq.qq(&["--csv", "--if", "q"]).stdin("a,b\n").run().exits(1).stdout_is("");
     assert_eq!(qq.api.count(), 0);
     let run = qq.qq(&["--csv", "q"]).stdin("id,body\n1,\"open\n2,Charged\n").run().exits(10);
     run.stdout_is("id,body,answer\n1,\"open\",\n2,Charged,BILLING\n").says_only("record 1 failed: it opens a quote");
@@ -83,7 +84,7 @@ fn against_keeps_its_column_from_the_model_and_reports_the_accuracy() {
     let qq = labelling();
     let run = qq.qq(&["--csv", "--label", "bug,billing,other", "--against", "Kind", "q"]).stdin(TICKETS).run();
     run.exits(0).says("66.7%: 2 of 3").says("1 × bug answered as other").says("record 3: bug answered as other");
-    assert_eq!(qq.api.last().records()[1].1, r#"{"id":"2","body":"Charged twice"}"#);
+    assert_eq!(qq.api.last().records()[1].1, r#"["2","Charged twice"]"#);
 }
 
 #[test]
@@ -102,7 +103,7 @@ fn the_cache_knows_a_row_by_what_was_sent() {
     label(TICKETS).exits(0);
     let lines = label("body;owner\r\nCharged twice;Ann\r\nNew;Bo\r\n").exits(0).json_lines();
     assert_eq!([&lines[0]["answer"], &lines[1]["answer"]], ["BILLING", "other"]);
-    assert_eq!(qq.api.last().records(), [(2, r#"{"body":"New"}"#.into())]);
+    assert_eq!(qq.api.last().records(), [(2, r#"["New"]"#.into())]);
 }
 
 #[test]
@@ -115,7 +116,7 @@ fn secrets_in_cells_stay_here_and_come_back_as_they_were() {
     );
     let cells = |row: &str| {
         let row: serde_json::Value = serde_json::from_str(row).unwrap();
-        json!(format!("{} {}", row["password"].as_str().unwrap(), row["config"].as_str().unwrap()))
+        json!(format!("{} {}", row[0].as_str().unwrap(), row[1].as_str().unwrap()))
     };
     qq.api.model(move |request| Reply::records(request, cells));
     let lines = qq.qq(&["--csv", "--json", "q"]).stdin(table).run().exits(0).says("3 secrets").json_lines();
@@ -132,4 +133,65 @@ fn a_live_table_is_answered_as_it_comes() {
     wait_until("the first row is answered", || running.stdout() == "id,body,answer\n1,Charged,BILLING\n");
     running.feed("lines\"\n");
     running.finish().prints("id,body,answer\n1,Charged,BILLING\n2,\"two\nlines\",other\n");
+}
+
+#[test]
+fn every_dialect_sends_the_same_rows() {
+    let qq = labelling();
+    for table in [
+        "id|note\n1|27\" screen, dim\n2|Charged\n",
+        "id,note\n1,\"27\\\" screen, dim\"\n2,Charged\n",
+        " id |      note\n----+-----------------\n  1 | 27\" screen, dim\n  2 | Charged\n(2 rows)\n\n",
+        "| id | note |\n|---|---|\n| 1 | 27\" screen, dim |\n| 2 | Charged |\n",
+    ] {
+        let lines = qq.qq(&["--csv", "--json", "q"]).stdin(table).run().exits(0).json_lines();
+        let sent = [(1, r#"["1","27\" screen, dim"]"#.into()), (2, r#"["2","Charged"]"#.into())];
+        assert_eq!(qq.api.last().records(), sent, "{table}");
+        assert_eq!((lines.len(), &lines[1]["text"]), (2, &json!(r#"{"id":"2","note":"Charged"}"#)));
+    }
+    let unquoted = "id\tnote\n1\t\"Best ever\n2\tCharged\n3\t27\"\n";
+    let answered = "id\tnote\tanswer\n1\t\"Best ever\tother\n2\tCharged\tBILLING\n3\t27\"\tother\n";
+    qq.qq(&["--csv", "q"]).stdin(unquoted).run().prints(answered);
+}
+
+#[test]
+fn a_table_in_doubt_costs_nothing_and_its_option_settles_it() {
+    let qq = labelling();
+    let rows = "7,x\r\n".repeat(20_000);
+    for (table, option, answered) in [
+        (b"T-1,28.83\nT-2,31\n".to_vec(), &["--no-header"][..], "T-1,28.83,other\nT-2,31,other\n".into()),
+        (b"a;b,c\n1;2,5\n".into(), &["--separator", ";"], "a;b,c;answer\n1;2,5;other\n".into()),
+        (
+            [b"id,name\r\n", rows.as_bytes(), b"8,Caf\xe9\r\n"].concat(),
+            &["--encoding", "windows-1252"],
+            format!("\u{feff}id,name,answer\r\n{}8,Café,other\r\n", rows.replace('x', "x,other")),
+        ),
+    ] {
+        let requests = qq.api.count();
+        qq.qq(&["--csv", "q"]).stdin(&table).run().fails(11, option[0]);
+        assert_eq!(qq.api.count(), requests);
+        qq.qq(&[&["--csv", "q"], option].concat()).stdin(&table).run().prints(&answered);
+    }
+    assert!(qq.api.last().mentions("Café"));
+}
+
+#[test]
+fn a_filter_passes_original_bytes_and_no_top_without_a_row() {
+    let qq = sandbox();
+    let filter = |table: &[u8]| qq.qq(&["--csv", "--encoding", "latin1", "--if", "q"]).stdin(table).run();
+    filter(b"Monthly report\nid,note\n1,no\n").exits(1).stdout_is("");
+    assert_eq!(filter(b"id,note\n1,no\n2,yes caf\xe9\n").exits(0).bytes, b"id,note\n2,yes caf\xe9\n");
+}
+
+#[test]
+fn records_come_from_a_named_file_even_if_it_is_packed() {
+    let qq = labelling();
+    qq.write("work/tickets.csv", "id,body\n1,Charged\n");
+    qq.write("work/tickets.json", "[\n {\"body\": \"Charged\"}\n]\n");
+    qq.qq(&["--jsonl", "q", "tickets.json"]).run().prints("{\"body\":\"Charged\",\"answer\":\"BILLING\"}\n");
+    let pack = "tar czf all.tgz tickets.csv tickets.json && gzip tickets.csv";
+    assert!(qq.command("sh").args(["-c", pack]).status().unwrap().success());
+    qq.qq(&["--csv", "q", "tickets.csv.gz"]).run().prints("id,body,answer\n1,Charged,BILLING\n");
+    qq.qq(&["--files", "q"]).stdin("tickets.csv.gz\n").run().prints("tickets.csv.gz\tBILLING\n");
+    qq.qq(&["--csv", "q", "all.tgz"]).run().fails(11, "tar");
 }
