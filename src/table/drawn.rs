@@ -53,7 +53,7 @@ impl Drawing {
         // `| - | - |` is a row.
         if is_remark || (is_rule(line) && (line.contains("---") || !line.contains(self.bar))) {
             row.cells.push(Cell { span: start..row.line_end, is_quoted: false, quoting: Quoting::None });
-            return Some(if line.trim().is_empty() { RowKind::Blank } else { RowKind::Decoration });
+            return Some(RowKind::Decoration);
         }
         if self.has_edges && !self.is_markdown {
             self.reach_edge(lines, text, flow, row)?;

@@ -6,13 +6,10 @@ use super::drawn::Drawing;
 use super::line::{Line, read_lines};
 use super::row::{Flow, Quoting, Row, RowKind};
 use super::sample::Sample;
+use super::separator::{self, SEPARATORS};
 use super::{first_row, names};
 use std::ops::Range;
 
-/// The separators that qq tells apart by itself.
-pub const SEPARATORS: [u8; 4] = *b",;\t|";
-/// These are too common in text to be taken without asking.
-const RARE_SEPARATORS: [u8; 6] = *b":^~#\x1f ";
 /// So many lines may stand above a drawn table's rule: a prompt and a query, or a heading and a sentence.
 const MAX_LINES_ABOVE_RULE: usize = 20;
 
@@ -88,15 +85,10 @@ impl Head {
         };
         let (sample, doubt) = match hints.separator.or(declared) {
             Some(separator) => (take(split_at(separator, unsplit))?, None),
-            None => match best_of(SEPARATORS.map(|separator| take(split_at(separator, unsplit))), wanted) {
-                Some(best) => best,
-                None => {
-                    let column = take(unsplit)?;
-                    let is_named = !wanted.is_empty() && column.header().has_names(wanted);
-                    let splits = |separator: &u8| take(split_at(*separator, unsplit)).is_some_and(splits_evenly);
-                    (column, RARE_SEPARATORS.into_iter().filter(|_| !is_named).find(splits).map(Doubt::RareSeparator))
-                }
-            },
+            None => separator::choose(
+                |separator| take(separator.map_or(unsplit, |separator| split_at(separator, unsplit))),
+                wanted,
+            )?,
         };
         let header_doubt = if hints.no_header { None } else { header_doubt(&sample, rows_above, wanted) };
         let has_header = !hints.no_header && !matches!(header_doubt, Some(Doubt::NoHeader { .. }));
@@ -154,28 +146,6 @@ fn declared_separator(first_line: &str) -> Option<u8> {
     let separator = *marks.as_bytes().first()?;
     let is_mark = separator == b'\t' || (separator.is_ascii_punctuation() && separator != b'"');
     (word.eq_ignore_ascii_case("sep") && is_mark && marks.bytes().all(|byte| byte == separator)).then_some(separator)
-}
-
-/// `None` if no separator splits a header.
-fn best_of(samples: [Option<Sample>; 4], wanted: &[&str]) -> Option<(Sample, Option<Doubt>)> {
-    let mut samples: Vec<Sample> = samples.into_iter().flatten().collect();
-    let is_named_column = |sample: &Sample| !wanted.is_empty() && sample.header().has_names(wanted);
-    if samples.iter().any(is_named_column) {
-        samples.retain(is_named_column);
-    }
-    samples.retain(|sample| sample.header().width() > 1 || (wanted.is_empty() && sample.has_title_for_header()));
-    samples.sort_by_cached_key(Sample::fit);
-    let best = samples.pop()?;
-    let rival = samples.pop().filter(|second| second.fit() == best.fit());
-    let doubt = rival.and_then(|rival| Some(Doubt::Separators(rival.dialect.separator?, best.dialect.separator?)));
-    Some((best, doubt))
-}
-
-/// Two words a line may be names, so spaces must also leave a column of numbers.
-fn splits_evenly(sample: Sample) -> bool {
-    let has_values = sample.body().iter().all(Line::has_values);
-    let is_even = sample.header().filled > 1 && sample.body().len() > 1 && sample.even_percent() == 100;
-    is_even && (has_values || sample.dialect.separator != Some(b' '))
 }
 
 /// `rows_above` are those above the sample.

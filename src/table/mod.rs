@@ -14,6 +14,7 @@ mod line;
 pub mod names;
 mod row;
 mod sample;
+mod separator;
 mod split;
 mod stream;
 #[cfg(test)]
@@ -22,7 +23,8 @@ mod tests;
 pub use dialect::{Dialect, ends_rows_in_cr};
 pub use doubt::Doubt;
 pub use drawn::{Drawing, is_rule};
-pub use head::{Head, Hints, SEPARATORS};
+pub use head::{Head, Hints};
 pub use likeness::is_table;
 pub use row::{Cell, Flow, Quoting, Row, RowKind};
+pub use separator::SEPARATORS;
 pub use stream::Stream;

@@ -48,7 +48,7 @@ pub struct Cell {
 
 impl Cell {
     /// Where its text lies, still escaped.
-    #[inline]
+    #[inline(always)]
     pub fn inner(&self, text: &str) -> Range<usize> {
         let bytes = text.as_bytes();
         let Range { mut start, mut end } = self.span;
@@ -62,13 +62,13 @@ impl Cell {
     }
 
     /// What it says. A CRLF inside it becomes LF.
-    #[inline]
+    #[inline(always)]
     pub fn text<'a>(&self, text: &'a str) -> Cow<'a, str> {
         self.read(&text[self.inner(text)])
     }
 
     /// What it would say if this stood between its quotes.
-    #[inline]
+    #[inline(always)]
     pub fn read<'a>(&self, inner: &'a str) -> Cow<'a, str> {
         if self.is_quoted || self.quoting == Quoting::Backslash { self.unescaped(inner) } else { inner.into() }
     }
@@ -125,13 +125,15 @@ pub struct Row {
 
 impl Row {
     /// What the cell in this column says. A short row's missing cells are empty.
-    #[inline]
+    #[inline(always)]
     pub fn text<'a>(&self, text: &'a str, column: usize) -> Cow<'a, str> {
+        if self.continued.is_empty() {
+            return self.cells.get(column).map_or(Cow::Borrowed(""), |cell| cell.text(text));
+        }
         self.text_by(column, |cell| cell.text(text))
     }
 
     /// The same, with another way to read one cell.
-    #[inline]
     pub fn text_by<'a>(&self, column: usize, read: impl Fn(&Cell) -> Cow<'a, str>) -> Cow<'a, str> {
         let mut said = self.cells.get(column).map_or(Cow::Borrowed(""), &read);
         let first = self.continued.partition_point(|(of, _)| *of < column);

@@ -116,7 +116,11 @@ impl Sample {
     /// Whether a lone title was left as the header of what is plainly a wider table.
     pub fn has_title_for_header(&self) -> bool {
         let Some(last) = self.body().last() else { return false };
-        let is_wide = |line: &&Line| line.width() == last.width() && line.filled > 2 && !line.is_spaced;
+        // `12,5` may be one number, but `1.2,5.3` is two.
+        let is_two_numbers =
+            |line: &Line| line.texts.iter().all(|text| is_value(text)) && line.texts[line.width() - 1].contains('.');
+        let is_split = |line: &Line| line.filled > 2 || (line.filled == 2 && is_two_numbers(line));
+        let is_wide = |line: &&Line| line.width() == last.width() && is_split(line) && !line.is_spaced;
         let wide = self.body().iter().filter(is_wide).count();
         let header = self.header();
         header.filled == 1 && !header.texts[0].is_empty() && wide > 2 && wide * 2 > self.body().len()

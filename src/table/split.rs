@@ -53,10 +53,10 @@ impl Splitter {
         Self { separator: None, quoting: Quoting::None, ..self }.bare_end(bytes, from)
     }
 
-    #[inline]
+    #[inline(always)]
     fn bare_end(self, bytes: &[u8], from: usize) -> usize {
         let mut at = from;
-        while let Some(length) = memchr3(self.separator.unwrap_or(b'\n'), b'\n', b'\r', &bytes[at..]) {
+        while let Some(length) = next_boundary(self.separator.unwrap_or(b'\n'), &bytes[at..]) {
             at += length;
             let is_escaped = || bytes[from..at].iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 1;
             let is_text = match bytes[at] {
@@ -112,6 +112,27 @@ impl Splitter {
     fn is_boundary(self, byte: u8) -> bool {
         Some(byte) == self.separator || matches!(byte, b'\n' | b'\r')
     }
+}
+
+/// The first separator or line end. Most cells end within a few words, sooner than `memchr3` has started.
+#[inline(always)]
+fn next_boundary(separator: u8, bytes: &[u8]) -> Option<usize> {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    const MAX_WORDS: usize = 4;
+    let words = bytes.as_chunks::<8>().0;
+    let words = &words[..words.len().min(MAX_WORDS)];
+    for (index, word) in words.iter().enumerate() {
+        // The lowest byte that equals `byte` gets its top bit set.
+        let equal = |byte: u8| {
+            let difference = u64::from_le_bytes(*word) ^ (ONES * u64::from(byte));
+            difference.wrapping_sub(ONES) & !difference
+        };
+        let found = (equal(separator) | equal(b'\n') | equal(b'\r')) & (ONES << 7);
+        if found != 0 {
+            return Some(index * 8 + found.trailing_zeros() as usize / 8);
+        }
+    }
+    memchr3(separator, b'\n', b'\r', &bytes[words.len() * 8..]).map(|at| at + words.len() * 8)
 }
 
 #[inline]

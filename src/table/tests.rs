@@ -109,6 +109,8 @@ fn hints_settle_what_is_in_doubt() {
     let colons = "id:name\n1:Ann\n2:Bo\n";
     assert_eq!(head(colons).doubt, Some(Doubt::RareSeparator(b':')));
     assert_eq!(find(colons, Some(b':'), false).doubt, None);
+    assert_eq!(head("a#b#c, d\ne#f#g, h\ni#j#k, l\n").doubt, Some(Doubt::Separators(b',', b'#')));
+    assert_eq!(head("3\n1.5,2.5\n2.5,3.1\n4.0,1.0\n").doubt, Some(Doubt::TitleAlone { row: 1 }));
     assert_eq!(find("a,b\nc,d\n", None, true).names, ["column 1", "column 2"]);
 }
 

@@ -169,7 +169,7 @@ fn input_that_is_not_lines_is_one_error() {
     qq.qq(&["--each", "q"]).stdin("./a\0./b\0").run().fails(11, "-0");
     qq.qq(&["--each", "q"]).stdin(include_bytes!("../fixtures/pixel.png")).run().fails(11, "binary data");
     assert_eq!(qq.api.count(), 0);
-    qq.qq(&["--each", "q"]).stdin("a\0\nb\n").run().exits(10).stdout_is("\nB\n").says_only("record 1 failed");
+    qq.qq(&["--each", "q"]).stdin("a\0\nb\n").run().prints("A␀\nB\n");
 }
 
 #[test]
@@ -219,7 +219,7 @@ fn max_total_refuses_known_input_and_stops_a_live_stream() {
     for script in ["qq --each --max-total 5KB q < lines", "cat lines | qq --each --max-total 5KB q"] {
         qq.bash(script).run().fails(11, "--max-total");
     }
-    qq.bash("yes | tr -d '\\n' | qq --each q").run().exits(11).says("a record is longer than");
+    qq.bash("yes | tr -d '\\n' | qq --each q").run().exits(11).says("a line is longer than");
     assert_eq!(qq.api.count(), 0);
     let mut running = qq.qq(&["--each", "--max-total", "5KB", "q"]).open_stdin().spawn();
     running.feed("first\n");

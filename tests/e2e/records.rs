@@ -31,7 +31,7 @@ fn a_filter_sends_the_chosen_keys_and_passes_whole_lines() {
 #[test]
 fn what_is_not_json_lines_or_lacks_the_key_costs_nothing() {
     let qq = sandbox();
-    qq.qq(&["--jsonl", "q"]).stdin("[\n {\"a\": 1},\n {\"a\": 2}\n]\n").run().fails(11, "one JSON array");
+    qq.qq(&["--jsonl", "q"]).stdin("[\n {\"a\": 1},\n {\"a\": 2}\n").run().fails(11, "cut off");
     qq.qq(&["--jsonl", "--field", "b", "q"]).stdin("{\"a\":1}\n").run().fails(11, "the key `b`");
     qq.qq(&["--each", "--field", "b", "q"]).stdin("a\n").run().fails(11, "--field");
     qq.qq(&["--csv", "--jsonl", "q"]).stdin("a\n").run().fails(11, "--csv");
@@ -110,7 +110,7 @@ fn what_a_whole_send_hides_is_in_no_record() {
         "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7Vq1x",
     ];
     let [named, in_block, in_column, key] = secrets;
-    let filler = "a line between\n".repeat(150_000);
+    let filler = format!("{}\n", "a line between ".repeat(60)).repeat(2_400);
     let text = format!(
         "note\nlogin with {in_column} failed\n{filler}- name: DB_PASSWORD\n  value: {named}\npassword: |\n  {in_block}\n\
          -----BEGIN PRIVATE KEY-----\n{key}\n-----END PRIVATE KEY-----\n\nuser,password\nann,{in_column}\n"

@@ -16,7 +16,7 @@ fn add(batcher: &mut Batcher, numbers: std::ops::RangeInclusive<u64>, size: usiz
         let record = Record::default();
         let key = blake3::hash(&number.to_le_bytes());
         let query = Query { json: "x".repeat(size), columns: None, media: None, key, fate: Default::default() };
-        batcher.add(Item { numbered: Numbered { number, record }, query: Ok(query) });
+        batcher.add(Item { numbered: Numbered { number, record, sent: String::new() }, query: Ok(query) });
     }
 }
 

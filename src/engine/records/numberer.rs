@@ -13,6 +13,8 @@ pub struct Numbered {
     /// What is not counted, such as a table's rule, has the number of the record before it.
     pub number: u64,
     pub record: Record,
+    /// What the model gets of it, once that is known, and if it has placeholders. Its answer may use those.
+    pub sent: String,
 }
 
 /// A reader of records that counts them.
@@ -30,7 +32,7 @@ impl Numberer {
     pub fn next(&mut self) -> Result<Option<Numbered>> {
         let Some(record) = self.reader.next_record()? else { return Ok(None) };
         self.count += u64::from(record.is_counted());
-        Ok(Some(Numbered { number: self.count, record }))
+        Ok(Some(Numbered { number: self.count, record, sent: String::new() }))
     }
 }
 

@@ -53,7 +53,7 @@ impl<'a> Reporter<'a> {
 
     pub fn add(&mut self, numbered: Numbered, fate: Fate) {
         let run = self.requests.run;
-        let Numbered { number, record } = numbered;
+        let Numbered { number, record, sent } = numbered;
         if record.had_bad_bytes && !std::mem::replace(&mut self.has_mentioned_bad_bytes, true) {
             run.events.note(&gather::bad_bytes_note(&format!("the input, from record {number} on,")));
         }
@@ -67,8 +67,7 @@ impl<'a> Reporter<'a> {
             (Fate::Blank | Fate::Outranked, _) => {}
             (Fate::Chosen, _) => finished.passes = true,
             (Fate::Failed(why), _) => finished.error = Some(why),
-            // That its placeholders are its own was checked when the reply came.
-            (Fate::Answer(answer), None) => match run.secrecy.answer_for_record(&answer, &[&answer]) {
+            (Fate::Answer(answer), None) => match self.requests.restore(&answer, &sent) {
                 Ok(answer) => finished.answer = Some(text::strip(&answer)),
                 Err(error) => finished.error = Some(error.message),
             },

@@ -106,8 +106,13 @@ impl<'a> Requests<'a> {
     fn read_answer(&self, written: &str, query: &Query) -> std::result::Result<String, String> {
         let Run { job, secrecy, .. } = self.run;
         let answer = job.form.read_for_record(written, &|json| secrecy.restore_for_check(json))?;
-        let sent = [&query.json, query.columns(), &self.shared_placeholders];
-        secrecy.answer_for_record(&answer, &sent).map(|_| answer).map_err(|error| error.message)
+        self.restore(&answer, &query.json).map(|_| answer).map_err(|error| error.message)
+    }
+
+    /// The answer with the real values of the record that was `sent`, and of what all records share.
+    pub fn restore(&self, answer: &str, sent: &str) -> Result<String> {
+        let columns = self.columns.get().map_or("", |columns| columns);
+        self.run.secrecy.answer_for_record(answer, &[sent, columns, &self.shared_placeholders])
     }
 
     pub fn item(&self, mut numbered: Numbered) -> Item {
@@ -133,6 +138,9 @@ impl<'a> Requests<'a> {
                 Err(error) => return Item { numbered, query: Err(Fate::Failed(error.message)) },
             },
         };
+        if secrets::has_placeholder(&json) {
+            numbered.sent.clone_from(&json);
+        }
         let mut key = blake3::Hasher::new_keyed(self.salt.as_bytes());
         key.update(columns.as_deref().unwrap_or_default().as_bytes());
         key.update(json.as_bytes());
