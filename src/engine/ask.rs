@@ -39,7 +39,7 @@ pub fn run(run: Run, input: Input, facts: &mut Facts) -> Result<Product> {
     turn.previous_answer = earlier.last_answer;
     add_content(run, &mut turn, &mut fitted, std::mem::take(&mut gathered.asides));
     let mut look_ups = LookUps::new(goal, &fitted, earlier.has_look_ups, &mut facts.look_ups);
-    look_ups.offer(&mut turn);
+    look_ups.offer(&earlier.turns, &mut turn);
     let mut turns = earlier.turns;
     turns.push(turn.clone());
 

@@ -58,9 +58,12 @@ pub fn check(opening: &[u8]) -> Result<(), Binary> {
     let nul_runs = text.split(|character| character != '\0').filter(|run| !run.is_empty()).count();
     let has_more_nuls_than_lines = has_nul && (nul_runs > line_ends + 1 || line_ends == 0);
 
-    // A few letters, such as "BM", match a kind of file too, so the kind alone proves nothing.
+    // Text may start with "GIF89a" too, so the kind alone proves nothing. "BM" and "MZ" hardly do even with a NUL.
+    let has_long_magic = !opening.starts_with(b"BM") && !opening.starts_with(b"MZ");
     match infer::get(opening).filter(|kind| kind.matcher_type() != infer::MatcherType::Text) {
-        Some(kind) if is_noisy || has_more_nuls_than_lines || (has_nul && odd > 0) => Err(Binary::Known(kind)),
+        Some(kind) if is_noisy || has_more_nuls_than_lines || (has_nul && (has_long_magic || odd > 0)) => {
+            Err(Binary::Known(kind))
+        }
         _ if has_nul && is_every_other_byte_nul(unmarked) && encoding == UTF_8 => Err(Binary::Utf16WithoutMark),
         _ if is_noisy => Err(Binary::Unknown),
         _ if has_more_nuls_than_lines && text.contains("\0\0") => Err(Binary::Unknown),

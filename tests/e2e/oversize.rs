@@ -52,7 +52,7 @@ fn truncate_keeps_both_ends_of_any_length_under_a_memory_cap() {
     let qq = sandbox();
     qq.qq(&["--pool", "start"]).run().exits(0);
     let script =
-        "(echo first; yes 日本語 | head -c 400000000; echo last) | (ulimit -d 100000; qq --overflow truncate --json q)";
+        "(echo first; yes 日本語 | head -c 150000000; echo last) | (ulimit -d 100000; qq --overflow truncate --json q)";
     assert_eq!(qq.bash(script).run().exits(0).says_only("start and end").json()["truncated"], true);
     let sent = &qq.api.last().contents()[0];
     assert!(

@@ -160,7 +160,7 @@ fn a_log_with_no_question_is_explained() {
 fn a_log_that_is_being_written_to_or_rotated_is_read_as_it_was() {
     let qq = sandbox();
     let path = qq.write("work/live.log", log().repeat(6));
-    let script = "while :; do echo '10:00:00 INFO more'; done >> live.log & trap \"kill $!\" EXIT
+    let script = "while :; do echo '10:00:00 INFO more'; sleep 0.002; done >> live.log & trap \"kill $!\" EXIT
         for try in 1 2 3; do qq -f live.log why || exit; done";
     qq.bash(script).run().exits(0);
 

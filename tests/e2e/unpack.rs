@@ -106,12 +106,13 @@ fn a_program_that_hangs_is_ended_and_one_in_the_folder_is_never_run() {
 #[test]
 fn a_document_is_read_through_pandoc_with_its_secrets_hidden() {
     let qq = sandbox();
-    qq.write("work/a.md", "% Terms\n\n# Notice\n\nThe period is 90 days.\n\nDB_PASSWORD=Kq92_tr0*ub4dorA\n");
+    qq.write("work/a.md", "% Terms\n\n# Notice\n\nThe period is 90 days.\n\nDB_PASSWORD=Kq92_tr0*ub4dorA\n\n|user|password|\n|-|-|\n|ann|swordfish|\n");
     for ending in ["docx", "odt", "epub"] {
         qq.bash(&format!("pandoc a.md -o a.{ending} && qq 'how long?' a.{ending}")).run().exits(0);
         let request = qq.api.last();
         assert!(request.mentions("# Notice") && request.mentions("The period is 90 days."), "{}", request.text());
-        assert!(!request.mentions("Kq92") && !request.mentions("ub4dorA"), "{}", request.text());
+        assert!(request.mentions("| user") && request.mentions("| ann"), "{}", request.text());
+        assert!(!["Kq92", "ub4dorA", "swordfish"].iter().any(|secret| request.mentions(secret)), "{}", request.text());
     }
     without_programs(&qq, "qq 'how long?' a.docx").fails(11, "needs `pandoc`");
     qq.bash("head -c 3000 a.docx | qq why").run().exits(11);

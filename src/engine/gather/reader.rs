@@ -83,7 +83,8 @@ impl<'a> Reader<'a> {
     fn look_over(&mut self, loaded: Loaded, what: &str) -> Result<Loaded> {
         if loaded.is_mostly_unreadable && !self.run.policy.is_lenient {
             let why = "most of it is not UTF-8, so the model could not read it";
-            return Err(Error::usage(format!("cannot judge {what}: {why}")).hint("name its encoding with --encoding"));
+            return Err(Error::usage(format!("cannot judge {what}: {why}"))
+                .hint("name its --encoding, or convert it with iconv"));
         }
         if loaded.had_bad_bytes && !std::mem::replace(&mut self.has_mentioned_bad_bytes, true) {
             self.run.events.note(&bad_bytes_note(what));

@@ -36,11 +36,13 @@ impl<'a> LookUps<'a> {
         Self { goal, fitted, are_described, has_read_all, rounds: 0, calls }
     }
 
-    pub fn offer(&self, turn: &mut Turn) {
+    pub fn offer(&self, earlier: &[Turn], turn: &mut Turn) {
         let usages: Vec<&str> = self.fitted.offered.iter().map(|look_up| look_up.usage).collect();
         if !usages.is_empty() {
             let is_whole = self.fitted.shown.iter().all(|shown| shown.is_whole);
-            turn.close_with(&notices::look_ups(&usages, is_whole, MAX_ROUNDS));
+            let offer = notices::look_ups(&usages, is_whole, MAX_ROUNDS);
+            let is_known = earlier.iter().any(|earlier| earlier.closing.contains(&offer));
+            turn.close_with(&if is_known { notices::rounds_left(MAX_ROUNDS) } else { offer });
         }
     }
 

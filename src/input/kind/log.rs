@@ -20,6 +20,8 @@ const HAS_SENTENCES: f32 = 0.1;
 const HAS_CUES: f32 = 0.15;
 /// A verdict stands among this many last lines.
 const ENDING: usize = 20;
+/// A longer line that no logger wrote is minified source, or data.
+const LONGEST_PRINTED: usize = 1000;
 /// A line's time stands within this many bytes of its start.
 const TIME_WITHIN: usize = 68;
 
@@ -79,8 +81,12 @@ pub fn log_or_writing(sample: &Sample) -> Kind {
     }
     let has_sentences =
         sample.share(|line| is_wordy(line) && line.contains(['.', ',', '?', '。', '，'])) > HAS_SENTENCES;
-    let code = sample.share(|line| !is_logged(line) && is_code(line));
-    let prose = sample.share(|line| has_sentences && is_wordy(line) && !is_logged(line) && !is_code(line));
+    // A paragraph on one line outweighs the heading above it, and a lone brace counts as much as a long line.
+    let weight = |is_counted: &dyn Fn(&str) -> bool| {
+        sample.share(is_counted).max(sample.share_of_bytes(|line| if is_counted(line) { line.len() } else { 0 }))
+    };
+    let code = weight(&|line| !is_logged(line) && is_code(line));
+    let prose = weight(&|line| has_sentences && is_wordy(line) && !is_logged(line) && !is_code(line));
     match code + prose < MOSTLY_WRITTEN + WEIGHT_OF_LOGGED * logged {
         true => Kind::Log,
         false if code > prose => Kind::Source,
@@ -128,9 +134,7 @@ fn is_logged(line: &str) -> bool {
 }
 
 fn is_code(line: &str) -> bool {
-    // Minified source has one long line, with a bracket or a quote every few words.
-    let is_minified = line.len() > 1000 && line.matches(['{', '}', ';', '(', '"', '<']).count() * 40 > line.len();
-    is_minified || CODE.is_match(line.as_bytes())
+    line.len() > LONGEST_PRINTED && !is_wordy(line) || CODE.is_match(line.as_bytes())
 }
 
 /// A line that ends as a sentence does may hold more figures than one that was wrapped.

@@ -1,5 +1,6 @@
 //! Files that are not plain text, but hold some: packed files, workbooks, documents and long PDFs.
 
+mod pandoc;
 pub mod pdf;
 mod program;
 
@@ -8,14 +9,12 @@ pub use program::{Program, Programs};
 use super::store::keep;
 use super::{Stream, workbook};
 use crate::descriptor::nameless_file;
-use crate::error::{Error, Result};
-use bytesize::ByteSize;
-use memchr::memmem;
+use crate::error::{Context, Error, Kind, Result};
+use pandoc::{PANDOC, Verdict};
+use program::{MAX_UNPACKED, too_large};
 use std::fs::File;
 use std::io::{Read, Seek};
 
-/// What a program gives is under the limit for a pipe.
-pub const MAX_UNPACKED: u64 = super::source::MAX_PIPED;
 const ZIP: &[u8] = b"PK\x03\x04";
 
 const fn unpacker(name: &'static str, reads: &'static str, package: &'static str) -> Program {
@@ -26,29 +25,9 @@ const GZIP: Program = unpacker("gzip", "a .gz file", "gzip");
 const ZSTD: Program = unpacker("zstd", "a .zst file", "zstd");
 const XZ: Program = unpacker("xz", "an .xz file", "xz-utils");
 const BZIP2: Program = unpacker("bzip2", "a .bz2 file", "bzip2");
-/// The sandbox keeps it from reading files that a document names, and the heap's limit stops one that is a bomb.
-const PANDOC: Program = Program {
-    name: "pandoc",
-    arguments: &["+RTS", "-M1024M", "-RTS", "--sandbox", "--to=gfm", "--wrap=none", "--strip-comments"],
-    reads: "a docx, odt or epub file",
-    package: "pandoc",
-};
-const PDFTOTEXT: Program = Program {
-    name: "pdftotext",
-    arguments: &["-layout", "-enc", "UTF-8", "-", "-"],
-    reads: "the text of a long PDF",
-    package: "poppler-utils",
-};
 
 /// Every program that qq can use.
-pub const PROGRAMS: [&Program; 6] = [&GZIP, &ZSTD, &XZ, &BZIP2, &PANDOC, &PDFTOTEXT];
-
-/// A document is a zip file that holds one of these, and pandoc is told its format.
-const DOCUMENTS: [(&str, &str); 3] = [
-    ("word/document", "--from=docx"),
-    ("mimetypeapplication/vnd.oasis.opendocument.text", "--from=odt"),
-    ("META-INF/container.xml", "--from=epub"),
-];
+pub const PROGRAMS: [&Program; 6] = [&GZIP, &ZSTD, &XZ, &BZIP2, &PANDOC, &pdf::PDFTOTEXT];
 
 /// What a file turned out to hold.
 pub enum Unpacked {
@@ -77,9 +56,7 @@ fn unpacker_of(opening: &[u8]) -> Option<&'static Program> {
 /// `packed` gives all of the file, `opening` included. No more than `most` bytes are unpacked.
 pub fn unpack(opening: &[u8], mut packed: impl Read, what: &str, most: u64, programs: &Programs) -> Result<Unpacked> {
     let most = most.min(MAX_UNPACKED);
-    let run = |program, more: &[&str], input| {
-        programs.run(program, more, input, what, most)?.ok_or_else(|| too_large(what, most))
-    };
+    let run = |program, more: &[&str], input| programs.run(program, more, input, what, most);
     let mut limited = packed.by_ref().take(MAX_UNPACKED + 1);
     let check_size = |size: u64| if size > MAX_UNPACKED { Err(too_large(what, MAX_UNPACKED)) } else { Ok(()) };
     if let Some(program) = unpacker_of(opening) {
@@ -94,9 +71,10 @@ pub fn unpack(opening: &[u8], mut packed: impl Read, what: &str, most: u64, prog
         let named = |error: Error| Error { message: error.message.replace("the workbook", what), ..error };
         return workbook::sheets(&zip, &programs.stop).map(Unpacked::Sheets).map_err(named);
     }
-    match DOCUMENTS.iter().find(|(member, _)| memmem::find(&zip, member.as_bytes()).is_some()) {
-        Some((_, format)) => Ok(Unpacked::Markdown(run(&PANDOC, &[format], nameless_file(&[&zip])?)?)),
-        None => Err(is_an_archive(what, "zip")),
+    match pandoc::examine(zip, MAX_UNPACKED).context(Kind::Usage, format_args!("cannot read {what}"))? {
+        Verdict::Readable { option, zip } => Ok(Unpacked::Markdown(run(&PANDOC, &[option], nameless_file(&[&zip])?)?)),
+        Verdict::TooLarge => Err(too_large(what, MAX_UNPACKED)),
+        Verdict::Other => Err(is_an_archive(what, "zip")),
     }
 }
 
@@ -119,8 +97,4 @@ pub fn records(stream: Stream, programs: &Programs) -> Result<(Stream, bool)> {
 pub fn is_an_archive(what: &str, kind: &str) -> Error {
     Error::usage(format!("cannot send {what}: it is binary data ({kind}), an archive of several files"))
         .hint("unpack it, and ask about the folder")
-}
-
-fn too_large(what: &str, most: u64) -> Error {
-    Error::usage(format!("{what} is too large: unpacked, it is more than {}", ByteSize(most)))
 }

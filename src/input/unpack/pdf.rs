@@ -1,11 +1,18 @@
 //! A long PDF as text. A short or scanned one is worth its pictures, and goes to the model as it is.
 
-use super::{MAX_UNPACKED, PDFTOTEXT, Programs, too_large};
+use super::program::{MAX_UNPACKED, Program, Programs};
 use crate::descriptor::nameless_file;
 use crate::error::Result;
 use memchr::memmem;
 use std::fmt::Write;
 use std::io::Read;
+
+pub const PDFTOTEXT: Program = Program {
+    name: "pdftotext",
+    arguments: &["-layout", "-enc", "UTF-8", "-", "-"],
+    reads: "the text of a long PDF",
+    package: "poppler-utils",
+};
 
 /// At up to 3,000 tokens a page, more than this costs more than a question is worth.
 const MAX_PAGES_AS_IT_IS: usize = 20;
@@ -32,8 +39,7 @@ pub fn text(pdf: &[u8], what: &str, programs: &Programs) -> Result<Found> {
         return Ok(Found::NoProgram);
     }
     let mut output = Vec::new();
-    let file = programs.run(&PDFTOTEXT, &[], nameless_file(&[pdf])?, what, MAX_UNPACKED)?;
-    file.ok_or_else(|| too_large(what, MAX_UNPACKED))?.read_to_end(&mut output)?;
+    programs.run(&PDFTOTEXT, &[], nameless_file(&[pdf])?, what, MAX_UNPACKED)?.read_to_end(&mut output)?;
     let output = String::from_utf8_lossy(&output);
     // A form feed ends each page.
     let pages: Vec<&str> = output.split_terminator('\x0c').collect();

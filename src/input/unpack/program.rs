@@ -13,7 +13,9 @@ use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
-/// pandoc takes about a minute for a book of a thousand pages. A program that takes twice that has hung.
+/// What a program gives is under the limit for a pipe.
+pub const MAX_UNPACKED: u64 = crate::input::source::MAX_PIPED;
+/// Far longer than any of them takes for a book, so a program that takes this long has hung.
 const PATIENCE: Duration = Duration::from_secs(120);
 /// How often a silent program is checked for a cancel.
 const POLL: Duration = Duration::from_millis(20);
@@ -51,8 +53,8 @@ impl Programs<'_> {
         self.env.find_program(program.name)
     }
 
-    /// Its whole output, in a file without a name. `None` as soon as that passes `most` bytes.
-    pub fn run(&self, program: &Program, more: &[&str], input: File, what: &str, most: u64) -> Result<Option<File>> {
+    /// Its whole output, in a file without a name. It is ended as soon as that passes `most` bytes.
+    pub fn run(&self, program: &Program, more: &[&str], input: File, what: &str, most: u64) -> Result<File> {
         let Program { name, reads, package, .. } = program;
         let path = self.find(program).ok_or_else(|| {
             let error = Error::usage(format!("cannot read {what}: {reads} needs `{name}`, which is not installed"));
@@ -70,7 +72,7 @@ impl Programs<'_> {
         let stop = self.stop.within(limit);
         let hung = || Error::new(Kind::Timeout, format!("cannot read {what}: {name} did not end in {limit:.0?}"));
         let go_on = || stop.check().map_err(|error| if error.kind == Kind::Timeout { hung() } else { error });
-        let Some(mut output) = copy_output(&mut running.0, most, &go_on)? else { return Ok(None) };
+        let mut output = copy_output(&mut running.0, most, &go_on)?.ok_or_else(|| too_large(what, most))?;
         let status = loop {
             match running.0.try_wait()? {
                 Some(status) => break status,
@@ -82,10 +84,15 @@ impl Programs<'_> {
             return Err(Error::usage(format!("cannot read {what}: {name} failed ({why})")));
         }
         output.rewind()?;
-        Ok(Some(output))
+        Ok(output)
     }
 }
 
+pub fn too_large(what: &str, most: u64) -> Error {
+    Error::usage(format!("{what} is too large: unpacked, it is more than {}", bytesize::ByteSize(most)))
+}
+
+/// `None` once it passes `most` bytes.
 fn copy_output(child: &mut Child, most: u64, go_on: &dyn Fn() -> Result<()>) -> Result<Option<File>> {
     let mut stdout = child.stdout.take().expect("it is piped");
     let mut output = keep(tempfile::tempfile())?;

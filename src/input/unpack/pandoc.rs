@@ -1,0 +1,65 @@
+//! docx, odt and epub, which are zip files that pandoc turns into Markdown.
+
+use super::program::Program;
+use std::io::{Cursor, Read, Write};
+use zip::result::ZipResult;
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, ZipArchive, ZipWriter};
+
+/// Without ids, classes and HTML. GitHub's Markdown would lose a table whose cells hold paragraphs.
+const MARKDOWN: &str = "--to=markdown-raw_html-raw_attribute-native_spans-native_divs-bracketed_spans-fenced_divs\
+    -header_attributes-link_attributes-simple_tables-multiline_tables-smart-tex_math_dollars-citations";
+
+/// The sandbox keeps it from reading files that a document names, and the heap's limit stops one that is a bomb.
+pub const PANDOC: Program = Program {
+    name: "pandoc",
+    arguments: &["+RTS", "-M1024M", "-RTS", "--sandbox", MARKDOWN, "--wrap=none"],
+    reads: "a docx, odt or epub file",
+    package: "pandoc",
+};
+
+/// What a zip file is to pandoc.
+pub enum Verdict {
+    /// With the option that names its format.
+    Readable {
+        option: &'static str,
+        zip: Vec<u8>,
+    },
+    TooLarge,
+    Other,
+}
+
+/// `most` is how much its members may hold together.
+pub fn examine(zip: Vec<u8>, most: u64) -> ZipResult<Verdict> {
+    let mut archive = ZipArchive::new(Cursor::new(&zip))?;
+    let has = |member: &str| archive.index_for_name(member).is_some();
+    let is_odt = memchr::memmem::find(&zip, b"mimetypeapplication/vnd.oasis.opendocument.text").is_some();
+    let option = match () {
+        _ if has("word/document.xml") || has("word/document2.xml") => "--from=docx",
+        _ if has("META-INF/container.xml") => "--from=epub",
+        _ if is_odt => "--from=odt",
+        _ => return Ok(Verdict::Other),
+    };
+    if archive.decompressed_size().is_some_and(|size| size > most.into()) {
+        return Ok(Verdict::TooLarge);
+    }
+    let zip = if option == "--from=odt" { with_plain_header_rows(&mut archive, most)? } else { zip };
+    Ok(Verdict::Readable { option, zip })
+}
+
+/// pandoc 2 silently drops the rows that an odt marks as a table's header, so the marks are taken away.
+fn with_plain_header_rows(odt: &mut ZipArchive<Cursor<&Vec<u8>>>, most: u64) -> ZipResult<Vec<u8>> {
+    const CONTENT: &str = "content.xml";
+    let mut content = String::new();
+    odt.by_name(CONTENT)?.take(most).read_to_string(&mut content)?;
+    let content = content.replace("<table:table-header-rows>", "").replace("</table:table-header-rows>", "");
+
+    let replaced = odt.index_for_name(CONTENT);
+    let mut copy = ZipWriter::new(Cursor::new(Vec::new()));
+    for index in (0..odt.len()).filter(|index| Some(*index) != replaced) {
+        copy.raw_copy_file(odt.by_index_raw(index)?)?;
+    }
+    copy.start_file(CONTENT, SimpleFileOptions::default().compression_method(CompressionMethod::Stored))?;
+    copy.write_all(content.as_bytes())?;
+    Ok(copy.finish()?.into_inner())
+}
