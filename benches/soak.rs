@@ -19,7 +19,7 @@ const QUESTIONS: usize = 5000;
 const CLIENTS: u64 = 20;
 /// Enough for a digest.
 const LOG_LINES: usize = 6000;
-/// The line of it that the model looks up. Its answer is that line's last word.
+/// The line of it that the model looks up. Its answer is the id on that line.
 const LOOKED_UP: usize = 3210;
 
 #[derive(Default)]
@@ -60,7 +60,8 @@ fn main() {
 
 fn log(marker: &str) -> String {
     let mut lines = vec!["2027-01-01T00:00:00Z INFO served request 99999".to_string(); LOG_LINES];
-    lines[LOOKED_UP - 1] = format!("2027-01-01T00:00:00Z INFO served request {}", marker.trim_start_matches("marker-"));
+    lines[LOOKED_UP - 1] =
+        format!("2027-01-01T00:00:00Z INFO served unusual request id{}", marker.trim_start_matches("marker-"));
     lines.join("\n")
 }
 
@@ -71,12 +72,22 @@ fn model(request: &Request) -> Reply {
     if numbers.len() != 1 {
         return Reply::text("CROSSED");
     }
-    let look_up = format!("@qq lines {LOOKED_UP}-{LOOKED_UP}");
-    if body.contains(&look_up) {
-        let found = request.contents().concat();
-        return Reply::text(found.split_whitespace().last().unwrap_or("nothing"));
+    if body.contains("The results:") {
+        let results = request.contents().pop().unwrap_or_default();
+        let found = results.split(|next: char| !next.is_alphanumeric()).find_map(|word| word.strip_prefix("id"));
+        return Reply::text(found.filter(|id| !id.is_empty()).unwrap_or("nothing"));
     }
-    if body.contains("@qq grep REGEX") { Reply::text(look_up) } else { Reply::toy(request) }
+    if !body.contains("@qq read-all") {
+        return Reply::toy(request);
+    }
+    let look_ups = [
+        format!("@qq lines {LOOKED_UP}-{LOOKED_UP}"),
+        "@qq grep request id".into(),
+        "@qq search unusual".into(),
+        format!("@qq sql SELECT text FROM lines WHERE n = {LOOKED_UP}"),
+    ];
+    let number: usize = numbers.first().and_then(|number| number.parse().ok()).unwrap_or_default();
+    Reply::text(&look_ups[number % look_ups.len()])
 }
 
 /// A run of a random kind, and all that it should print.

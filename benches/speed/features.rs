@@ -16,13 +16,18 @@ const END: &str = "finished";
 /// A name, a script, what that prints, and the same as a tool's name and arguments.
 type Feature = (&'static str, &'static str, &'static str, Option<(&'static str, &'static str)>);
 
-const FEATURES: [Feature; 21] = [
+const FEATURES: [Feature; 26] = [
     ("question", "qq q", END, Some(("ask", r#"{"question": "q"}"#))),
     ("piped", "cat log | qq q", END, None),
     ("-f", "qq -f log q", END, Some(("ask", r#"{"question": "q", "file_path": "log"}"#))),
     ("-c", "qq --from 1 more", END, None),
     ("digest", "qq -f long.log q", END, Some(("ask", r#"{"question": "q", "file_path": "long.log"}"#))),
-    ("split", "qq -f book q", END, Some(("ask", r#"{"question": "q", "file_path": "book"}"#))),
+    ("passages", "qq -f book q", END, Some(("ask", r#"{"question": "q", "file_path": "book"}"#))),
+    ("profile, sql", "qq -f sales.csv q", END, Some(("ask", r#"{"question": "q", "file_path": "sales.csv"}"#))),
+    ("a page", "qq -f page.html q", END, Some(("ask", r#"{"question": "q", "file_path": "page.html"}"#))),
+    ("a .gz", "qq -f log.gz q", END, Some(("ask", r#"{"question": "q", "file_path": "log.gz"}"#))),
+    ("a .docx", "qq -f a.docx q", END, Some(("ask", r#"{"question": "q", "file_path": "a.docx"}"#))),
+    ("split", "qq --overflow split -f book q", END, None),
     ("-f FOLDER", "qq -f src q", END, Some(("ask", r#"{"question": "q", "file_path": "src"}"#))),
     ("--run", "qq --run 'cat log' q 2>/dev/null", END, None),
     ("gate", "qq --unless q < log", "FAILED", None),
@@ -115,6 +120,14 @@ fn prepared(size: usize, paragraphs: usize) -> Sandbox {
     qq.write("work/titles", lines(&titles));
     qq.write("work/table", "title,state\n".to_string() + &lines(titles.iter().map(|title| format!("{title:?},open"))));
     qq.write("work/objects", lines(titles.iter().map(|title| format!(r#"{{"title":{title:?}}}"#))));
+    let sale = |number: usize| format!("{number},region {},{}.5", number % 7, number % 1000);
+    qq.write("work/sales.csv", "order,region,amount\n".to_string() + &lines((0..2500 + size / 2).map(sale)));
+    let paragraph =
+        |title: &String| format!("<div class=\"post-body wide\"><p><a href=\"/post?id=1\">{title}</a></p></div>");
+    let page = lines(inputs::titles(400 + size / 30).iter().map(paragraph));
+    qq.write("work/page.html", format!("<!DOCTYPE html><html><body>{page}</body></html>"));
+    qq.write("work/a.md", inputs::prose(size));
+    qq.bash("gzip -k log && pandoc a.md -o a.docx").run().exits(0);
     qq.bash("git init -q && git add log").run().exits(0);
 
     let answer = PARAGRAPH.repeat(paragraphs) + END;
@@ -126,7 +139,9 @@ fn prepared(size: usize, paragraphs: usize) -> Sandbox {
 fn reply(request: &Request, answer: &str) -> Reply {
     if request.is_batch() || request.system().contains("You are a gate") {
         Reply::toy(request)
-    } else if request.text().ends_with('}') {
+    } else if request.text().contains("sales.csv") && !request.text().contains("The results:") {
+        Reply::text("@qq sql SELECT region, sum(amount) FROM t GROUP BY 1")
+    } else if request.text().contains("this JSON Schema") {
         Reply::text(r#"{"lines": 3}"#)
     } else {
         Reply::trickle(answer, 60, Duration::ZERO)

@@ -58,7 +58,7 @@ const JOBS: [Job; 9] = [
     },
     Job {
         name: "900 KB of prose",
-        with_qq: "qq -f book.txt 'sum it up'",
+        with_qq: "qq --overflow split -f book.txt 'sum it up'",
         with_aichat: "aichat -f book.txt 'sum it up'",
         answer: SUMMARY,
     },

@@ -8,7 +8,7 @@ use crate::{peers, sandbox};
 use qq_kit::Reply;
 use std::path::{Path, PathBuf};
 
-/// Smaller logs are sent whole.
+/// The usual `--max-input`.
 const MAX_INPUT: u64 = 200 << 10;
 /// aichat gets those that are about as large as the made-up log of the section `jobs`.
 const COMPARED: std::ops::Range<u64> = 800_000..1_150_000;
@@ -22,7 +22,7 @@ const PIPED: [Kind; 4] = [
     ("a 20 MB build log", || inputs::build_log(20 * MB)),
     ("a 200 MB build log", || inputs::build_log(200 * MB)),
     ("200 MB, every line different", || inputs::noise(200 * MB)),
-    ("one line of 50 MB", || format!("{}\n{CAUSE}\n", "no line ends here ".repeat(50 * MB / 18))),
+    ("one line of 50 MB", || format!("{}\n{CAUSE}\n", "10:00:00 no line ends here ".repeat(50 * MB / 27))),
 ];
 
 pub fn pipe() {

@@ -5,6 +5,7 @@
 //! `QQ_BINARY` names another build to time, such as an installed one.
 
 mod agent;
+mod documents;
 mod far;
 mod far_link;
 mod features;
@@ -39,6 +40,8 @@ const USUAL: &[Section] = &[
     ("top", records::top),
     ("rows", records::rows),
     ("logs", logs::pipe),
+    ("folder", documents::folder),
+    ("report", documents::report),
     ("history", large::history),
     ("repository", large::repository),
     ("terminal", terminal::all),
