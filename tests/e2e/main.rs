@@ -13,6 +13,7 @@ mod examples;
 mod files;
 mod follow_ups;
 mod gates;
+mod guide;
 mod history;
 mod identity;
 mod input;
