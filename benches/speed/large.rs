@@ -3,7 +3,6 @@
 use crate::measure::*;
 use crate::{peers, sandbox};
 use rand::prelude::*;
-use std::time::Instant;
 
 /// Words whose frequencies fall off as those of real text do.
 fn prose(random: &mut StdRng, vocabulary: &[String], words: usize) -> String {
@@ -30,13 +29,7 @@ pub fn history() {
     }
     transaction.commit().unwrap();
     drop(db);
-    let start = Instant::now();
-    full.qq(&["--history", "the"]).run().exits(0);
-    println!(
-        "indexing 100,000 rows at once: {:.0} ms; the file is {} MB",
-        since(start),
-        full.database().metadata().unwrap().len() / 1_000_000
-    );
+    println!("100,000 exchanges take {} MB", full.database().metadata().unwrap().len() / 1_000_000);
 
     let searches = [
         vec!["the"],

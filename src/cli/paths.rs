@@ -20,11 +20,17 @@ impl Base {
     /// Files that exist, under a name that is hardly a word: it has a dot, a slash or a capital. A hidden file is
     /// more often asked about than meant, as in `qq explain .env`, and may be private.
     pub fn is_plainly_a_file(&self, word: &OsStr) -> bool {
-        let is_hidden =
-            |part: Component| matches!(part, Component::Normal(name) if name.as_encoded_bytes().starts_with(b"."));
-        let is_meant = |path: &PathBuf| !path.components().any(is_hidden) && self.0.join(path).is_file();
+        let is_meant = |path: &PathBuf| !is_hidden(path) && self.0.join(path).is_file();
         let is_no_word = word.to_string_lossy().contains(|c: char| matches!(c, '.' | '/') || c.is_uppercase());
         is_process_substitution(word) || (is_no_word && self.expand_as_a_shell(word).iter().all(is_meant))
+    }
+
+    /// Such as `src/` or `.`. A folder elsewhere, as in `qq explain /etc`, is more often asked about than meant.
+    pub fn is_plainly_a_folder(&self, word: &OsStr) -> bool {
+        let path = Path::new(word);
+        let is_below = path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+        let is_no_word = word == "." || word.as_encoded_bytes().contains(&b'/');
+        is_no_word && is_below && !is_hidden(path) && self.0.join(path).is_dir()
     }
 
     /// For the words after a quoted question. One that exists makes all of them paths, so that a misspelt one is an
@@ -58,6 +64,10 @@ impl Base {
         let found: Vec<PathBuf> = matches.map(|path| path.strip_prefix(&self.0).unwrap_or(&path).into()).collect();
         if found.is_empty() { None } else { Some(found) }
     }
+}
+
+fn is_hidden(path: &Path) -> bool {
+    path.components().any(|part| matches!(part, Component::Normal(name) if name.as_encoded_bytes().starts_with(b".")))
 }
 
 /// Such as `*.rs`, but not the regular expression `.*`.

@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::inquiry::{Extent, Inquiry, Wanted};
+use proptest::prelude::*;
 use std::path::PathBuf;
 
 fn parsed(words: &[&str]) -> Result<Invocation> {
@@ -72,6 +73,8 @@ fn options_may_follow_a_single_argument() {
     assert_eq!(parsed(&words).unwrap().overrides.model.as_deref(), Some("haiku"));
     assert_eq!(question(&["explain", "-"]), "explain");
     let listing = parsed(&["--history", "a", "b", "--limit", "3"]).unwrap().command;
+    let search = parsed(&["--history", "--here", "Cargo.toml"]).unwrap().command;
+    assert!(matches!(search, Command::History { words, .. } if words == "Cargo.toml"));
     assert!(matches!(listing, Command::History { words, limit: 3, .. } if words == "a b"));
 }
 
@@ -135,6 +138,7 @@ fn files_beside_one_word_a_recipe_or_a_later_question_are_attached_with_a_note()
         (&["explain", "Cargo.t*", "-m", "haiku"], Some("explain"), &["Cargo.toml"]),
         (&["Cargo.toml", "src", "what is wrong?", "--stats"], Some("what is wrong?"), &["Cargo.toml", "src"]),
         (&["-r", "summarize", "docs", "Cargo.toml"], None, &["docs", "Cargo.toml"]),
+        (&["review", "src/", "."], Some("review"), &["src/", "."]),
         (&["Cargo.toml"], None, &["Cargo.toml"]),
     ] {
         let (inquiry, asking) = asked(words);
@@ -142,8 +146,15 @@ fn files_beside_one_word_a_recipe_or_a_later_question_are_attached_with_a_note()
         assert_eq!(asking.paths, paths.iter().map(PathBuf::from).collect::<Vec<_>>());
         assert!(asking.note.unwrap().starts_with("attaching "), "{words:?}");
     }
-    for text in ["what is Cargo.toml", "explain .gitignore", "explain .ci/run", "explain src", "diff Cargo.toml x.toml"]
-    {
+    for text in [
+        "what is Cargo.toml",
+        "explain .gitignore",
+        "explain .ci/run",
+        "explain src",
+        "explain /etc",
+        "cd src/",
+        "diff Cargo.toml x.toml",
+    ] {
         let (inquiry, asking) = asked(&text.split(' ').collect::<Vec<_>>());
         assert!(inquiry.question.as_deref() == Some(text) && asking.paths.is_empty(), "{text}");
     }
@@ -214,7 +225,7 @@ fn an_option_that_would_be_ignored_is_refused() {
         ("-c -0 q", "--null"),
         ("--each --field a q", "--field"),
         ("--history --no-header", "--no-header"),
-        ("Cargo.toml --history", "Cargo.toml"),
+        ("Cargo.toml --usage", "Cargo.toml"),
         ("--forget 1 --dry-run", "--dry-run"),
         ("--forget all --since 7d", "--since"),
         ("--show 1 --show 2", "--show"),
@@ -235,4 +246,26 @@ fn forget_takes_several_ids() {
     let Command::Forget(ids) = parsed(&["--forget", "3", "--forget", "2", "5,7"]).unwrap().command else { panic!() };
     assert_eq!(ids, Erasure::Ids([2, 3, 5, 7].into()));
     assert!(refusal(&["--forget", "3", "all"]).message.contains("not both"));
+}
+
+const PLAIN_WORDS: [&str; 8] = ["explain", "grep", "is it so?", "Cargo.toml", "src", "src/", ".gitignore", "x.log"];
+const DASHED_WORDS: [&str; 6] = ["-c", "-n", "--", "-Z", "--stats", "--if"];
+
+proptest! {
+    #![proptest_config(crate::seeded())]
+
+    #[test]
+    fn each_word_is_asked_or_attached_unless_the_call_is_refused(
+        words in prop::collection::vec(prop::sample::select([&PLAIN_WORDS[..], &DASHED_WORDS].concat()), 0..5),
+    ) {
+        let Ok(Invocation { command: Command::Ask(inquiry, asking), .. }) = parsed(&words) else { return Ok(()) };
+        let paths = asking.paths.iter().map(|path| path.display().to_string());
+        let kept = inquiry.question.into_iter().chain(paths).collect::<Vec<_>>().join(" ");
+        let plain = |text: &str| {
+            let mut plain: Vec<String> = text.split_whitespace().filter(|word| !word.starts_with('-')).map(Into::into).collect();
+            plain.sort();
+            plain
+        };
+        prop_assert_eq!(plain(&kept), plain(&words.join(" ")));
+    }
 }

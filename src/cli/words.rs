@@ -69,6 +69,11 @@ pub fn sort(definition: &Command, arguments: &[OsString]) -> Result<SortedArgume
     let mut line = SortedArguments::default();
     line.take_options(leading);
     match rest.first().map(|token| token.role) {
+        // A search has no files, and its options may come anywhere.
+        Some(_) if tokens.iter().any(|token| token.is("history")) => {
+            line.take_options(rest);
+            line.words.extend(rest.iter().flat_map(Token::operands).cloned());
+        }
         Some(Role::Word) => sorter.take_question(rest, &mut line)?,
         Some(_) => line.words.extend_from_slice(rest[0].operands()),
         None if has_recipe => {}
@@ -156,6 +161,7 @@ impl Sorter<'_> {
         let base = &self.lexer.base;
         let all_exist = |paths: &[OsString]| paths.iter().all(|path| base.stands_for_something(path));
         let are_plain_files = |paths: &[OsString]| paths.iter().all(|path| base.is_plainly_a_file(path));
+        let is_plain_folder = |path: &OsString| base.is_plainly_a_folder(path);
         let (first, after_first) = words.split_first()?;
         let (last, before_last) = words.split_last()?;
         let guess = |question, paths| Some(Operands { question, paths, is_guess: true });
@@ -166,7 +172,7 @@ impl Sorter<'_> {
             Some(Operands { question: Some(first), paths: after_first, is_guess: false })
         } else if is_whole_question(last) && all_exist(before_last) {
             guess(Some(last), before_last)
-        } else if are_plain_files(after_first) {
+        } else if are_plain_files(after_first) || (after_first.iter().all(is_plain_folder) && !is_program(first)) {
             guess(Some(first), after_first)
         } else {
             None

@@ -38,7 +38,7 @@ fn a_folder_or_a_pattern_attaches_its_text_files() {
     qq.write("home/notes/n.txt", "note\n");
     shell(&qq, "ln -s ~/notes src/link");
     qq.qq(&["-f", "src", "q"]).run().exits(0).says_only("1 binary");
-    assert_eq!(qq.api.last().contents(), ["a\n", "b\n", "loader v1\n"]);
+    assert_eq!(qq.api.last().contents(), ["a\n", "b\n", "loader v1\n", "src/logo.png\n"]);
     assert!(qq.api.last().mentions("src/a/mod.rs"));
     for (pattern, expected) in
         [("**/mod.rs", &["a\n", "b\n"][..]), ("{src/b,docs}/*", &["guide\n", "b\n"]), ("~/notes/*.txt", &["note\n"])]
@@ -56,7 +56,10 @@ fn a_folder_that_is_empty_or_too_large_is_refused_unasked() {
     qq.qq(&["-f", "src/*.py", "q"]).run().fails(11, "no file matches");
     shell(&qq, "mkdir empty; seq 200000 > src/a/large.txt; seq 100000 > src/b/lesser.txt");
     qq.qq(&["-f", "empty", "q"]).run().fails(11, "no file matches");
-    qq.qq(&["-f", "src", "--max-total", "1MB", "q"]).run().fails(11, "src/a/large.txt (1.2 MiB), src/b/lesser.txt");
+    let split = qq.qq(&["-f", "src", "--overflow", "split", "--max-total", "1MB", "q"]);
+    split.run().fails(11, "src/a/large.txt (1.2 MiB), src/b/lesser.txt");
+    shell(&qq, "truncate -s 1G src/a/large.txt");
+    qq.qq(&["-f", "src", "q"]).run().fails(11, "src/a/large.txt (1.0 GiB)");
     assert_eq!(qq.api.count(), 0);
 }
 

@@ -134,8 +134,14 @@ fn a_filter_gives_numbered_lines_and_names_those_without_a_verdict() {
     qq.write("work/unsure", "unknown a\nunknown b\nyes\nunknown c\n");
     agent.filter("unsure").is("undecided, 3 lines: 1-2, 4\n3:yes");
 
-    qq.write("work/broken", "yes\nbad\0line\n");
-    let result = agent.filter("broken").says("line 2 failed: it holds a NUL byte\n\nfailed, 1 line: 2\n1:yes");
+    qq.write("work/stray", "other\nyes\0line\n");
+    agent.filter("stray").is("2:yes␀line");
+    qq.write("work/broken", "yes\nunanswered\n");
+    qq.api.model(|request| match request.mentions("unanswered") {
+        true => Reply::text("something else"),
+        false => Reply::toy(request),
+    });
+    let result = agent.filter("broken").says("failed, 1 line: 2\n1:yes");
     assert!(result.is_error && result.envelope["failed"] == 1);
 
     qq.write("work/long", "yes 1\nother 2\nyes 3\nyes 4\n");
