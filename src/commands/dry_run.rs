@@ -7,7 +7,7 @@ use crate::backend::{Backend, OnProgress, Pooled, Request, Role};
 use crate::cli::Asking;
 use crate::engine::{self, Input, Job};
 use crate::error::{Error, Exit, Kind, Result};
-use crate::model::{Block, Held, Reply, Setup};
+use crate::model::{Block, Held, Price, Reply, Setup};
 use crate::{json, output, text};
 use bytesize::ByteSize;
 
@@ -86,6 +86,15 @@ impl Backend for DryRun<'_> {
 
     fn identity(&self, setup: &Setup) -> Result<String> {
         self.pool.identity(setup)
+    }
+
+    fn is_claude(&self, model: &str) -> bool {
+        self.pool.is_claude(model)
+    }
+
+    /// A dry run works without Claude Code too.
+    fn price(&self, setup: &Setup) -> Result<Price> {
+        Ok(self.pool.price(setup).unwrap_or_default())
     }
 
     fn held(&self, key: &str) -> Option<Held> {
