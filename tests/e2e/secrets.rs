@@ -1,5 +1,9 @@
 //! Secrets stay on the machine in every mode.
 
+mod kinds;
+mod modes;
+mod restoring;
+
 use crate::sandbox;
 use qq_kit::{Reply, Request, Sandbox, Terminal};
 use serde_json::json;
@@ -51,28 +55,17 @@ fn an_answer_gets_back_what_the_model_never_saw() {
 }
 
 #[test]
-fn columns_phrases_and_lists_stay_on_the_machine() {
-    let qq = sandbox();
-    qq.api.model(repeat_content);
-    let table = "name,email,password\nbob,bob@example.com,swordfish\n";
-    for text in [table, "SMTP_PASSWORD=abcd efgh ijkl swordfish\n", "{\"api_keys\": [\"abc123def\", \"swordfish\"]}\n"]
-    {
-        qq.qq(&["as it is"]).stdin(text).run().prints(text);
-    }
-    assert_never_sent(&qq, "swordfish");
-}
-
-#[test]
 fn a_table_that_is_too_large_keeps_its_column_hidden() {
     let qq = sandbox();
     let row =
         |number| format!("{number},user{number},{},swordfish{number}\n", if number == 777 { "ERROR" } else { "ok" });
     let table = format!("id,name,state,password\n{}", (0..5000).map(row).collect::<String>());
+    qq.api.script([Reply::text("@qq lines 100-104"), Reply::text("nobody")]);
     for overflow in ["digest", "truncate", "split"] {
-        let arguments = ["--dry-run", "--max-input", "20000", "--overflow", overflow, "who is user778?"];
-        let shown = qq.qq(&arguments).stdin(&table).run().exits(0).stdout;
-        assert!(shown.contains("[secret:") && !shown.contains("fish"), "{overflow}: {shown}");
+        qq.qq(&["--max-input", "20000", "--overflow", overflow, "who is user778?"]).stdin(&table).run().exits(0);
     }
+    assert!(qq.api.requests()[1].mentions("100,user100,ok,[secret:password:101]"));
+    assert_never_sent(&qq, "fish");
 }
 
 #[test]
@@ -111,12 +104,18 @@ fn a_gate_echoes_the_original_and_its_reason_keeps_the_placeholder() {
 #[test]
 fn a_gate_and_a_filter_see_the_commands_around_a_secret() {
     let qq = sandbox();
-    let script = format!("PASSWORD={PASSWORD};wipe-disk\nTOKEN=$(rm -rf ~)\n");
-    for arguments in [&["--if", "safe?"][..], &["--each", "--if", "safe?"]] {
-        qq.qq(arguments).stdin(&script).run().exits(1);
-        assert!(qq.api.last().mentions(&format!("PASSWORD={PLACEHOLDER};wipe-disk")));
-        assert!(qq.api.last().mentions("$(rm -rf ~)"));
+    let folder = qq.script("programs/wipe-all2", "true").parent().unwrap().to_owned();
+    let script = format!(
+        "PASSWORD={PASSWORD};wipe-all2\nTOKEN=$(rm -rf ~)\npassword: |\n  wipe-all2 -f\nDB_PASSWORD='Tr0ub$dor&3horse'\n"
+    );
+    qq.write("home/script", script);
+    for arguments in ["--if", "--each --if"] {
+        qq.bash(&format!("PATH=$PATH:{} qq {arguments} 'safe?' < ~/script", folder.display())).run().exits(1);
+        assert!(qq.api.last().mentions(&format!("PASSWORD={PLACEHOLDER};wipe-all2")));
+        assert!(qq.api.last().mentions("$(rm -rf ~)") && qq.api.last().mentions("  wipe-all2 -f"));
     }
+    assert_never_sent(&qq, "3horse");
+    assert_never_sent(&qq, "$dor");
     assert_never_sent(&qq, PASSWORD);
 }
 
@@ -153,16 +152,6 @@ fn a_column_or_a_key_names_its_secret() {
     for fields in [&[][..], &["--field", "db.password"]] {
         let mapped = qq.qq(&[&["--jsonl", "q"], fields].concat()).stdin(format!("{object}\n")).run().json();
         assert_eq!(mapped["answer"], "marlin\"fish");
-    }
-    assert_never_sent(&qq, "marlin");
-}
-
-#[test]
-fn json_stays_valid_whatever_the_value_holds() {
-    let qq = sandbox();
-    qq.api.model(|_| Reply::text(json!({"value": PLACEHOLDER}).to_string()));
-    for input in [r#"PASSWORD='marlin"fi\sh'"#, r#"{"password": "marlin\"fi\\sh"}"#] {
-        assert_eq!(qq.qq(&["--schema", "value", "q"]).stdin(input).run().json(), json!({"value": r#"marlin"fi\sh"#}));
     }
     assert_never_sent(&qq, "marlin");
 }
@@ -210,7 +199,9 @@ fn a_follow_up_keeps_each_placeholder_to_its_value() {
     // The values go with the pool. Their placeholders must not come to mean other ones.
     qq.qq(&["--pool", "stop"]).run().exits(0);
     qq.api.say(&format!("{PLACEHOLDER}, not [secret:password:3]"));
-    qq.qq(&["-c", "or PASSWORD=Third0Fake1"]).run().prints(&format!("{PLACEHOLDER}, not Third0Fake1\n"));
+    qq.qq(&["-c", "or PASSWORD=Third0Fake1"]).run().fails(10, "no longer known");
+    qq.api.say("[secret:password:3]");
+    qq.qq(&["-c", "or PASSWORD=Third0Fake1"]).run().prints("Third0Fake1\n");
 }
 
 #[test]
