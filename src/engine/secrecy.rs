@@ -3,7 +3,6 @@
 use super::{Events, Job};
 use crate::error::Result;
 use crate::prompt::Form;
-use crate::records::Subject;
 use crate::secrets::{self, Hider, Purpose, Restorer, Target, Vault};
 use crate::text::counted;
 use std::borrow::Cow;
@@ -65,9 +64,7 @@ impl Secrecy {
     /// As `answer`, for a reply that comes in pieces.
     pub fn extend_answer(&self, answer: &mut String, piece: &str, events: &dyn Events) -> Result<()> {
         let was_sent = &|number| self.state().sent.contains(&number);
-        let on_value = &|_value: &str| {
-            let _ = events;
-        };
+        let on_value = &|value: &str| events.keep_verbatim(value);
         Restorer { vault: &self.hider.vault(), target: self.target(), was_sent, on_value }.extend(answer, piece)
     }
 
@@ -128,35 +125,5 @@ impl Secrecy {
 
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().expect("no holder panics")
-    }
-}
-
-// For callers that have not switched yet.
-impl Secrecy {
-    pub fn scratch(&self) -> Self {
-        let hider = Hider::new(Purpose::Question);
-        hider.inherit(self.hider.vault().clone());
-        Self { hider: Arc::new(hider), shell: None, state: Mutex::default(), ..*self }
-    }
-
-    pub fn hide(&self, text: &str) -> String {
-        self.hider.adopt(text)
-    }
-
-    pub fn hide_in_place(&self, text: &mut String) {
-        *text = self.hide(text);
-    }
-
-    pub fn hide_all(&self, mut texts: Vec<&mut String>) {
-        texts.iter_mut().for_each(|text| self.hide_in_place(text));
-        self.guard(texts);
-    }
-
-    pub fn restore(&self, answer: &str, _: bool) -> String {
-        self.answer_for_record(answer, &[answer]).unwrap_or(answer.into())
-    }
-
-    pub fn restore_for_record(&self, answer: &str, is_json: bool, _: &Subject) -> String {
-        self.restore(answer, is_json)
     }
 }

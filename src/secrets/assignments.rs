@@ -3,12 +3,15 @@
 use super::context::{Quotes, ahead, behind, is_at_line_end, lead, offset, run, skip_blanks, starts_word};
 use super::literal::Literal;
 use super::names::Meaning;
+use super::quoting::Written;
 use super::ties::{Name, Tie, starts_with_quote};
-use super::values::{self, Closer, Value};
+use super::values::{self, Closer, Evidence, Value};
 use super::{Finding, commands};
 use std::ops::Range;
 
 const MAX_NAME: usize = 64;
+/// A PIN has at least this many digits.
+const MIN_NUMBER: usize = 4;
 /// How far above a line the heading of its ini section is looked for.
 const MAX_SECTION: usize = 512;
 
@@ -46,8 +49,27 @@ pub fn find(text: &str, name: &Name, tie: Tie, at: usize, quotes: &mut Quotes) -
     }
     let Some(meaning) = name.meaning() else { return Vec::new() };
     let is_in_string = quotes.is_open_at(text, at);
+    if name.rest.trim_start_matches('\\').starts_with("\":")
+        && let Some(length) = json_word_length(&text[at..])
+    {
+        let is_number = length >= MIN_NUMBER && text[at..at + length].bytes().all(|byte| byte.is_ascii_digit());
+        let written = Some(if is_in_string { Written::InString } else { Written::AsNumber });
+        let is_secret = is_number && meaning.kind == "password" && meaning.needed == Evidence::Plain;
+        return is_secret
+            .then_some(Finding { written, ..Finding::new(at..at + length, meaning.kind) })
+            .into_iter()
+            .collect();
+    }
     let starts = [Some(at), after_arrow(text, at, is_in_string)].into_iter().flatten();
     starts.filter_map(|at| find_value(text, name, meaning, tie, at, is_in_string)).collect()
+}
+
+/// The length of the number, `true`, `false` or `null` that is a JSON member's whole value.
+fn json_word_length(value: &str) -> Option<usize> {
+    let length = run(value, |byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte));
+    let is_json = value[..length].parse::<f64>().is_ok() || matches!(&value[..length], "true" | "false" | "null");
+    (is_json && (skip_blanks(&value[length..]).starts_with([',', '}']) || is_at_line_end(&value[length..])))
+        .then_some(length)
 }
 
 /// The new value in a plan's `"old" -> "new"`, whose old one starts at this byte.

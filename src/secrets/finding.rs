@@ -47,7 +47,9 @@ impl Finding {
 
 /// Sorts by place, and leaves of each only what lies after `start` and after those before it.
 pub fn put_in_order(findings: &mut Vec<Finding>, mut start: usize) {
-    findings.sort_by_key(|finding| (finding.range.start, Reverse(finding.range.end), finding.kind, finding.continues, finding.written));
+    findings.sort_by_key(|finding| {
+        (finding.range.start, Reverse(finding.range.end), finding.kind, finding.continues, finding.written)
+    });
     findings.retain_mut(|finding| {
         finding.continues |= finding.range.start < start;
         finding.range.start = finding.range.start.max(start);

@@ -4,6 +4,7 @@ use super::finding::{Finding, splice};
 use super::gate::Gate;
 use super::machine::Machine;
 use super::placeholder;
+use super::quoting::Written;
 use super::scanner::{Scanner, Settled};
 use super::vault::Vault;
 use std::borrow::Cow;
@@ -121,11 +122,19 @@ impl Hider {
         let pieces =
             self.gate().map(|gate| findings.iter().flat_map(|found| gate.pieces(text, found)).collect::<Vec<_>>());
         let mut vault = self.vault_mut();
-        let replace = |found: &Finding| (found.range.clone(), vault.admit(&text[found.range.clone()], found));
+        let replace = |found: &Finding| {
+            let placeholder = vault.admit(&text[found.range.clone()], found);
+            (
+                found.range.clone(),
+                if found.written == Some(Written::AsNumber) { format!("\"{placeholder}\"") } else { placeholder },
+            )
+        };
         let hidden = splice(text, pieces.as_deref().unwrap_or(findings).iter().map(replace));
         if pieces.is_some() {
             // Its pieces may be too short to be known again where the whole stands alone.
-            findings.iter().for_each(|whole| vault.remember(&text[whole.range.clone()], whole));
+            findings.iter().for_each(|whole| {
+                vault.expect(&text[whole.range.clone()], whole.kind, whole.written.unwrap_or_default())
+            });
         }
         hidden
     }

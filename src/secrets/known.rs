@@ -28,9 +28,10 @@ pub fn is_distinctive(value: &str) -> bool {
 
 impl Known {
     /// Has room for as many values again.
-    pub fn of<'a>(values: impl Iterator<Item = &'a str>, count: usize) -> Self {
-        let mut known = Self { slots: vec![0; (2 * count).next_power_of_two().max(MIN_SLOTS)], ..Self::default() };
-        values.for_each(|value| known.add(value));
+    pub fn of(values: &[&str]) -> Self {
+        let mut known =
+            Self { slots: vec![0; (2 * values.len()).next_power_of_two().max(MIN_SLOTS)], ..Self::default() };
+        values.iter().for_each(|value| known.add(value));
         known
     }
 

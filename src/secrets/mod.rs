@@ -13,7 +13,6 @@ mod columns;
 mod commands;
 mod construct;
 mod context;
-mod cuts;
 mod encoded;
 mod finding;
 mod formats;
@@ -48,7 +47,6 @@ mod whole_table;
 #[cfg(test)]
 mod tests;
 
-pub use cuts::{end_outside_secrets, start_outside_secrets};
 pub use finding::Finding;
 pub use hider::{Hider, Purpose, mask};
 pub use machine::Machine;

@@ -24,6 +24,8 @@ pub enum Written {
     InApostrophes,
     /// With entities, as in XML.
     InMarkup,
+    /// As a number in JSON, which stays JSON only if the placeholder has quotes.
+    AsNumber,
 }
 
 impl Written {
@@ -41,7 +43,7 @@ impl Written {
     /// The value itself.
     pub fn unescape(self, spelling: &str) -> Cow<'_, str> {
         match self {
-            Self::Plainly => spelling.into(),
+            Self::Plainly | Self::AsNumber => spelling.into(),
             Self::InString => without_backslashes(spelling).into(),
             Self::InInnerString => without_backslashes(&without_backslashes(spelling)).into(),
             Self::InCell => spelling.replace("\"\"", "\"").into(),
@@ -54,7 +56,7 @@ impl Written {
 
     pub fn escape(self, value: &str) -> String {
         match self {
-            Self::Plainly => value.into(),
+            Self::Plainly | Self::AsNumber => value.into(),
             Self::InString => {
                 let quoted = json::string(value);
                 quoted[1..quoted.len() - 1].into()

@@ -1,6 +1,7 @@
 //! Putting the real values into an answer: exactly, or not at all.
 
 use super::placeholder::{self, Frame, Placeholder};
+use super::quoting::Written;
 use super::vault::{Secret, Vault};
 use super::{quoting, shell_quoting};
 use crate::error::{Error, Kind, Result};
@@ -49,6 +50,16 @@ impl Restorer<'_> {
             let Some(secret) = self.secret(&found, spelling)? else { continue };
             restored.push_str(&piece[copied..found.range.start]);
             copied = found.range.end;
+            // A member that was a number is one again, unless a schema decides.
+            let is_member = restored.strip_suffix('"').is_some_and(|lead| lead.trim_end().ends_with("\":"));
+            if secret.written == Written::AsNumber
+                && self.target != Target::Json
+                && is_member
+                && piece[copied..].starts_with('"')
+            {
+                restored.pop();
+                copied += 1;
+            }
             let value = self.spell(&secret, found.frame, restored);
             let value =
                 value.ok_or_else(|| failure(&format!("{spelling} cannot be quoted where the command has it")))?;

@@ -34,6 +34,9 @@ struct Contents {
     /// By rising number.
     entries: Vec<Entry>,
     kinds: Vec<String>,
+    /// Spellings that are hidden wherever they stand alone, and get an entry once they do: a value with other escapes,
+    /// or one of which a gate has hidden only pieces.
+    expected: BTreeMap<String, (u8, Written)>,
     /// The placeholders that were in the input and kept their number, by that.
     kept: BTreeMap<u32, BTreeSet<String>>,
     /// The numbers of placeholders from earlier turns, whose values are no longer known.
@@ -79,11 +82,25 @@ impl From<Contents> for Vault {
     fn from(contents: Contents) -> Self {
         let mut vault = Self { contents, ..Self::default() };
         (0..vault.contents.entries.len()).for_each(|index| vault.index(index));
+        vault.known = Known::of(&vault.contents.known_values());
         vault
     }
 }
 
 impl Contents {
+    fn known_values(&self) -> Vec<&str> {
+        let known = (0..self.entries.len()).filter(|index| self.entries[*index].role == Role::Known);
+        known.map(|index| self.value(index)).chain(self.expected.keys().map(String::as_str)).collect()
+    }
+
+    fn kind_index(&mut self, kind: &str) -> u8 {
+        let index = self.kinds.iter().position(|known| known == kind).unwrap_or_else(|| {
+            self.kinds.push(kind.into());
+            self.kinds.len() - 1
+        });
+        u8::try_from(index).expect("the rules know fewer kinds")
+    }
+
     fn value(&self, index: usize) -> &str {
         let start = index.checked_sub(1).map_or(0, |before| self.entries[before].end);
         &self.values[start..self.entries[index].end]
@@ -117,7 +134,9 @@ impl Vault {
     /// The places where a value stands alone that is hidden wherever it does.
     pub(super) fn find_known(&self, text: &str) -> Vec<Range<usize>> {
         let is_known = |index: usize| self.contents.entries[index].role == Role::Known;
-        self.known.find(text, |value| self.index_of(value).is_some_and(is_known))
+        self.known.find(text, |value| {
+            self.index_of(value).is_some_and(is_known) || self.contents.expected.contains_key(value)
+        })
     }
 
     pub(super) fn secret(&self, number: u32) -> Option<Secret<'_>> {
@@ -172,11 +191,21 @@ impl Vault {
         placeholder::spell(self.secret_at(index).kind, self.contents.entries[index].number)
     }
 
-    /// Has `find_known` look for a value of which only pieces were replaced.
-    pub(super) fn remember(&mut self, value: &str, finding: &Finding) {
-        if known::is_distinctive(value) && self.index_of(value).is_none() {
-            self.contents.has_counted_last = true;
-            self.insert(value, finding);
+    /// Has `find_known` look for a spelling that has no entry.
+    pub(super) fn expect(&mut self, spelling: &str, kind: &str, written: Written) {
+        if known::is_distinctive(spelling) && self.index_of(spelling).is_none() {
+            let kind = self.contents.kind_index(kind);
+            if self.contents.expected.insert(spelling.into(), (kind, written)).is_none() {
+                self.make_known(spelling);
+            }
+        }
+    }
+
+    fn make_known(&mut self, value: &str) {
+        if self.known.is_full() {
+            self.known = Known::of(&self.contents.known_values());
+        } else {
+            self.known.add(value);
         }
     }
 
@@ -187,7 +216,7 @@ impl Vault {
             _ => Role::Found,
         };
         let contents = &mut self.contents;
-        if role != Role::Text && !contents.has_counted_last {
+        if role != Role::Text && !contents.has_counted_last && !contents.expected.contains_key(value) {
             contents.secrets += 1;
             contents.has_counted_last = true;
         }
@@ -195,16 +224,23 @@ impl Vault {
         while contents.kept.contains_key(&number) || contents.lost.contains(&number) {
             number += 1;
         }
-        let kind = contents.kinds.iter().position(|kind| kind == finding.kind).unwrap_or_else(|| {
-            contents.kinds.push(finding.kind.into());
-            contents.kinds.len() - 1
-        });
-        let kind = u8::try_from(kind).expect("the rules know fewer kinds");
+        let (kind, written) = match contents.expected.get(value) {
+            Some(expected) => *expected,
+            None => (contents.kind_index(finding.kind), finding.written.unwrap_or_default()),
+        };
         contents.values.push_str(value);
-        let written = finding.written.unwrap_or_default();
         contents.entries.push(Entry { end: contents.values.len(), number, kind, written, role });
         let index = contents.entries.len() - 1;
         self.index(index);
+        if role == Role::Known {
+            self.make_known(value);
+        }
+        if role == Role::Known && value.contains(['"', '\'', '\\', '&']) {
+            let plain = written.unescape(value);
+            for other in [Written::Plainly, Written::InString, Written::InCell] {
+                self.expect(&other.escape(&plain), finding.kind, other);
+            }
+        }
         index
     }
 
@@ -213,17 +249,8 @@ impl Vault {
         self.by_value.find(self.hasher.hash_one(value), is_equal).map(|index| *index as usize)
     }
 
-    /// Adds an entry to the indexes, which hold all before it.
     fn index(&mut self, index: usize) {
-        let Self { contents, by_value, hasher, known } = self;
-        let hash = |index: &u32| hasher.hash_one(contents.value(*index as usize));
-        by_value.insert_unique(hash(&(index as u32)), index as u32, hash);
-        let is_known = |index: &usize| contents.entries[*index].role == Role::Known;
-        if is_known(&index) {
-            if known.is_full() {
-                *known = Known::of((0..index).filter(is_known).map(|index| contents.value(index)), known.count());
-            }
-            known.add(contents.value(index));
-        }
+        let hash = |index: &u32| self.hasher.hash_one(self.contents.value(*index as usize));
+        self.by_value.insert_unique(hash(&(index as u32)), index as u32, hash);
     }
 }

@@ -137,3 +137,20 @@ fn a_value_in_a_command_stays_text() {
     assert_eq!(in_fish.unwrap(), r"'a\\b\'c9'");
     assert!(restore(&hider, Target::Command { shell: "sh" }, &format!("echo `echo {FIRST}`")).is_err());
 }
+
+#[test]
+fn a_value_is_known_again_with_other_escapes() {
+    let hider = holding(r#"PASSWORD='Xk9"mQ\2vLp7'"#);
+    let text = r#"{"tried":"a\nXk9\"mQ\\2vLp7"}"#;
+    assert_eq!(hider.hide_known(text), r#"{"tried":"a\n[secret:password:2]"}"#);
+    assert_eq!(restore(&hider, Target::Text, &hider.hide_known(text)).unwrap(), text);
+    assert_eq!(hider.vault().count(), 1);
+}
+
+#[test]
+fn json_with_a_number_for_a_password_stays_json() {
+    let text = r#"{"password":8472910365,"n":1.10,"token":null,"a1":"b"}"#;
+    let hider = holding(text);
+    assert_eq!(hider.hide(text), text.replace("8472910365", &format!("\"{FIRST}\"")));
+    assert_eq!(restore(&hider, Target::Text, &hider.hide(text)).unwrap(), text);
+}

@@ -82,7 +82,8 @@ fn assert_hidden_in_every_mode(text: &str, overview: &str, records: &[&str]) {
 #[test]
 fn a_log() {
     for seed in 0..2 {
-        let line = |number| format!("2027-01-02T03:04:05Z INFO request {number} for /api/items took {} ms\n", number % 97);
+        let line =
+            |number| format!("2027-01-02T03:04:05Z INFO request {number} for /api/items took {} ms\n", number % 97);
         assert_hidden_in_every_mode(&document(seed, "", line, &PASSAGES), "digest", &["--each"]);
     }
 }
@@ -111,7 +112,8 @@ fn a_value_that_is_named_on_a_line_that_is_left_out() {
     qq.api.model(curious);
     let line = |number| format!("2027-01-02T03:04:05Z INFO request {number} took {} ms\n", number % 97);
     let lines: String = (0..60_000).map(line).collect();
-    let log = format!("ERROR {STEM}0ub4dorA was refused\n{lines}2027-01-02T03:04:05Z INFO password={STEM}0ub4dorA\n{lines}");
+    let log =
+        format!("ERROR {STEM}0ub4dorA was refused\n{lines}2027-01-02T03:04:05Z INFO password={STEM}0ub4dorA\n{lines}");
     qq.qq(&["why?"]).stdin(&log).run().exits(0);
     assert!(qq.api.last().mentions("ERROR [secret:password:1] was refused"));
     assert_hidden(&qq, "digest");

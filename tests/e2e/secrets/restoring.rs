@@ -52,7 +52,9 @@ fn json_gets_the_exact_value_whether_or_not_a_schema_asks_for_it() {
     let qq = sandbox();
     qq.api.model(|_| Reply::text(json!({"value": PLACEHOLDER}).to_string()));
     let wanted = json!({"value": r#"Xk9"mQ\2vLp7"#});
-    for input in [r#"PASSWORD='Xk9"mQ\2vLp7'"#, r#"{"password": "Xk9\"mQ\\2vLp7"}"#, "id,password\n1,\"Xk9\"\"mQ\\2vLp7\"\n"] {
+    for input in
+        [r#"PASSWORD='Xk9"mQ\2vLp7'"#, r#"{"password": "Xk9\"mQ\\2vLp7"}"#, "id,password\n1,\"Xk9\"\"mQ\\2vLp7\"\n"]
+    {
         assert_eq!(qq.qq(&["--schema", "value", "q"]).stdin(input).run().json(), wanted, "{input}");
         assert_eq!(qq.qq(&["as JSON"]).stdin(input).run().json(), wanted, "{input}");
     }
