@@ -2,7 +2,7 @@
 
 use super::context::{Quotes, ahead, behind, is_at_line_end, lead, offset, run, skip_blanks, starts_word};
 use super::literal::Literal;
-use super::names::Meaning;
+use super::names::{self, Meaning};
 use super::quoting::Written;
 use super::ties::{Name, Tie, starts_with_quote};
 use super::values::{self, Closer, Evidence, Value};
@@ -39,7 +39,10 @@ pub fn read_name(text: &str, end: usize) -> Option<Name<'_>> {
 /// The secrets in the value that starts at this byte.
 pub fn find(text: &str, name: &Name, tie: Tie, at: usize, quotes: &mut Quotes) -> Vec<Finding> {
     if name.ends_with("authorization") {
-        return commands::find_authorization(text, at).into_iter().collect();
+        // In a sentence, a word follows `Authorization token`.
+        let is_secret =
+            |found: &Finding| tie != Tie::Adjacent || values::evidence(&text[found.range.clone()]) >= Evidence::Mixed;
+        return commands::find_authorization(text, at).filter(is_secret).into_iter().collect();
     }
     if name.ends_with("cookie") {
         return commands::find_cookies(text, at);
@@ -54,7 +57,7 @@ pub fn find(text: &str, name: &Name, tie: Tie, at: usize, quotes: &mut Quotes) -
     {
         let is_number = length >= MIN_NUMBER && text[at..at + length].bytes().all(|byte| byte.is_ascii_digit());
         let written = Some(if is_in_string { Written::InString } else { Written::AsNumber });
-        let is_secret = is_number && meaning.kind == "password" && meaning.needed == Evidence::Plain;
+        let is_secret = is_number && name.ends_with("password") && names::is_plain_password(name.spelling);
         return is_secret
             .then_some(Finding { written, ..Finding::new(at..at + length, meaning.kind) })
             .into_iter()
@@ -97,6 +100,9 @@ pub fn find_value(
     at: usize,
     is_in_string: bool,
 ) -> Option<Finding> {
+    if text[at..].strip_prefix(['[', '{']).is_some_and(starts_with_quote) {
+        return None;
+    }
     let mut value = read_value(text, name, tie, at, is_in_string)?;
     let starts_line = name.starts_line() || name.is_label();
     if meaning.kind == "password" && (name.rest.starts_with(": ") && starts_line || tie == Tie::Field) {

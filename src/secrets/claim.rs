@@ -63,6 +63,7 @@ impl Claim {
             return outer.cloned();
         }
         if names::has_stem(key)
+            && !key.contains(['@', '/'])
             && let Some(own) = Self::of(key)
         {
             return Some(own);

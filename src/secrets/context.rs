@@ -67,9 +67,10 @@ pub fn is_space_or_control(character: char) -> bool {
     character.is_whitespace() || character.is_control() || ('␀'..='␡').contains(&character)
 }
 
+#[inline]
 pub fn strip_prefix_in_any_case<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
-    let (start, rest) = text.split_at_checked(prefix.len())?;
-    start.eq_ignore_ascii_case(prefix).then_some(rest)
+    let mut pairs = text.as_bytes().get(..prefix.len())?.iter().zip(prefix.as_bytes());
+    if pairs.all(|(own, other)| own.eq_ignore_ascii_case(other)) { text.get(prefix.len()..) } else { None }
 }
 
 /// Tells whether places are inside double quotes on their line. Asked in rising order, it reads each byte once.

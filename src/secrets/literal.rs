@@ -61,7 +61,11 @@ impl<'a> Literal<'a> {
 
     fn needed_by_tie(&self, name: &Name, meaning: Meaning) -> Evidence {
         match self.tie {
-            Tie::Adjacent if meaning.kind == "password" && values::is_made_up(self.text) => Evidence::Mixed,
+            Tie::Adjacent
+                if meaning.kind == "password" && meaning.needed == Evidence::Plain && values::is_made_up(self.text) =>
+            {
+                Evidence::Mixed
+            }
             Tie::Adjacent => Evidence::Random,
             Tie::Loose => Evidence::Mixed,
             Tie::Pair if self.is_bare && self.is_statement(name) => Evidence::Random,

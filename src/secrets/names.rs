@@ -138,7 +138,8 @@ pub fn meaning(name: &str) -> Option<Meaning> {
     })?;
     let before = &words[..position];
     let after = &words[position + 1..];
-    let is_negated = before.last().is_some_and(|word| is_one_of(word, NOT_SECRET_WITH));
+    let is_negated = before.last().is_some_and(|word| is_one_of(word, NOT_SECRET_WITH))
+        || before.ends_with(&["public".into(), "key".into()]);
     if is_negated || after.len() > 2 || after.iter().any(|word| is_one_of(word, ABOUT)) {
         return None;
     }

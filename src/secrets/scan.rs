@@ -29,6 +29,7 @@ pub struct Scan {
     /// Where the last name ended, so that one with two stems is read once.
     name_end: usize,
     base64_end: usize,
+    ports_end: usize,
     /// Where a `kind` last said `Secret`.
     secret_kind: Option<usize>,
     key: Slot<Body>,
@@ -52,6 +53,9 @@ impl Scan {
     /// What the rules find that start before `until`. The findings may overlap, and are in no order.
     pub fn advance(&mut self, text: &str, until: usize) -> Vec<Finding> {
         let mut quotes = self.quotes.clone();
+        self.found
+            .extend(urls::ports(text, self.ports_end..until).filter_map(|colon| urls::find_in_pgpass(text, colon)));
+        self.ports_end = self.ports_end.max(until);
         let bytes = &text.as_bytes()[..text.len().min(until + 2)];
         while let Some((skipped, rules)) = bytes.get(self.next..).and_then(triggers::find) {
             let at = self.next + skipped;
@@ -80,7 +84,8 @@ impl Scan {
         self.whole_table.iter_mut().for_each(|table| table.forget(length));
         let Self { tables: Tables { slots: [new, old], tried }, statements: sql, .. } = self;
         let slots = [&mut self.key.at, &mut self.brackets.at, &mut self.indented.at, &mut new.at, &mut old.at];
-        let others = [&mut self.next, &mut self.name_end, &mut self.base64_end, tried, &mut sql.read];
+        let others =
+            [&mut self.next, &mut self.name_end, &mut self.base64_end, &mut self.ports_end, tried, &mut sql.read];
         for place in slots.into_iter().chain(others).chain([&mut sql.insert.at, &mut sql.copy.at]) {
             *place = place.saturating_sub(length);
         }
@@ -99,7 +104,7 @@ impl Scan {
     fn ask_rules(&mut self, text: &str, at: usize, rules: u8) {
         if rules & triggers::MARK != 0 {
             self.keep(match text.as_bytes()[at..] {
-                [b':', b'0'..=b'9' | b'*', ..] => urls::find_in_pgpass(text, at),
+                [b':', b'*', ..] => urls::find_in_pgpass(text, at),
                 [b':', ..] => urls::find(text, at).or_else(|| formats::find_telegram(text, at)),
                 [b'@', ..] => urls::find_without_scheme(text, at),
                 _ => commands::find_bearer(text, at),
@@ -119,8 +124,7 @@ impl Scan {
             self.keep(password);
         }
         if rules & triggers::SQL != 0 {
-            self.catch_up(text, at);
-            self.statements.try_keyword(text, at, || self.quotes.is_open_at(text, at));
+            self.statements.try_keyword(text, at, &mut self.found, || self.quotes.is_open_at(text, at));
         }
         if rules & triggers::DATA != 0 && text[at..].starts_with("ta") {
             self.read_data(text, at + "ta".len());
@@ -184,7 +188,10 @@ impl Scan {
 
         let Some((mut tie, value)) = name.tie() else { return };
         let at = offset(text, value);
-        if name.lead.is_empty() && text[end..at].contains('|') && behind(text, at, MAX_RECORD).contains("-[ RECORD ") {
+        if text[end..at].contains('|')
+            && !name.lead.contains('|')
+            && behind(text, at, MAX_RECORD).contains("-[ RECORD ")
+        {
             tie = Tie::Field;
         }
         for found in assignments::find(text, name, tie, at, &mut self.quotes) {

@@ -139,7 +139,7 @@ impl Scanner {
         self.found.iter_mut().for_each(|found| found.range = moved(&found.range, dropped));
         self.buffer.drain(..dropped);
         self.given = end - dropped;
-        self.full = self.buffer.len() + self.look_ahead;
+        self.full = self.buffer.len() + 2 * self.look_ahead;
         settled
     }
 }

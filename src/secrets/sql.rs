@@ -26,7 +26,13 @@ pub struct Statements {
 }
 
 impl Statements {
-    pub fn try_keyword(&mut self, text: &str, at: usize, is_in_string: impl FnOnce() -> bool) -> Option<()> {
+    pub fn try_keyword(
+        &mut self,
+        text: &str,
+        at: usize,
+        found: &mut Vec<Finding>,
+        is_in_string: impl FnOnce() -> bool,
+    ) -> Option<()> {
         let (keyword, rest) =
             KEYWORDS.iter().find_map(|word| Some((*word, strip_prefix_in_any_case(&text[at..], word)?)))?;
         if at < self.read || !starts_word(text, at) {
@@ -44,6 +50,8 @@ impl Statements {
         if columns.is_empty() {
             return None;
         }
+        self.insert.catch_up(text, at, found);
+        self.copy.catch_up(text, at, found);
         let rest = skip_space(after.unwrap_or(rest));
         match keyword {
             "create table " if self.created.len() < MAX_TABLES => {

@@ -52,6 +52,9 @@ impl Tables {
         let start = at - before.rsplit('\n').next().unwrap_or(before).len();
         self.tried = line_end(text, at);
         let Some((mut table, body)) = Table::read(text, start) else { return };
+        if table.is_among_rows(text, start, body) {
+            return;
+        }
         let slot = &mut self.slots[usize::from(table.side == Some(Side::Old))];
         slot.catch_up(text, start, found);
         // With no gap before it, what reads as a header may be a row, so the earlier columns stay secret.
@@ -124,6 +127,22 @@ impl Table {
             .then_some((Self { dialect, columns, is_spaced, side: mark.map(|(side, _)| side), gap: 0, row }, end + 1))
     }
 
+    /// A row of a glossary or a list of packages may say `password` too. Below a row of its own shape, a line is a
+    /// header only if it has no digit or `@` while the lines around it do, as where two files were joined.
+    fn is_among_rows(&self, text: &str, start: usize, body: usize) -> bool {
+        let Some(above) =
+            behind(text, start, MAX_HEADER).strip_suffix('\n').and_then(|lines| lines.rsplit('\n').next())
+        else {
+            return false;
+        };
+        let count = |line: &str| line.bytes().filter(|byte| Some(*byte) == self.dialect.separator).count();
+        let has_data = |line: &str| line.contains(|next: char| next.is_ascii_digit() || next == '@');
+        let (line, below) = (&text[start..body], &text[body..line_end(text, body)]);
+        let replaces_it = self.side == Some(Side::New) && above.starts_with('-');
+        let is_alike = self.dialect.drawing.is_none() && count(above) >= count(line) && !replaces_it;
+        is_alike && (has_data(line) || !has_data(above) || !has_data(below))
+    }
+
     /// A row may have too few or too many cells, if nothing else suggests that the table is over.
     fn fits(&self, text: &str) -> bool {
         let width = self.row.cells.len();
@@ -180,7 +199,8 @@ fn may_be_header(line: &str, row: &Row, is_spaced: bool) -> bool {
     let labels = || row.cells.iter().map(|cell| &line[cell.inner(line)]);
     // Code lists names too, but indented or with a comma at the end.
     let is_code = is_spaced && (line.starts_with([' ', '\t']) || line.ends_with([',', ';']) || line.contains('|'));
-    let is_prose = is_spaced && (line.contains('\t') || labels().any(|label| label.split(' ').count() > 2));
+    let has_long_label = labels().any(|label| label.split(' ').count() > 2);
+    let is_prose = is_spaced && line.contains('\t') || has_long_label && (is_spaced || line.contains('|'));
     !is_code
         && !is_prose
         && labels().filter(|label| !label.is_empty()).count() >= 2

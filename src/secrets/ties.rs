@@ -242,7 +242,8 @@ impl<'a> Name<'a> {
             return (self.lead.is_empty() && !word.contains(',')).then_some((Tie::Loose, value));
         }
         let value = skip_blanks(rest.strip_prefix("| ").or_else(|| rest.strip_prefix("│ ")).filter(|_| is_first)?);
-        Some((Tie::Loose, value))
+        // Without an edge, it may be a pipe or an operator.
+        Some((if self.lead.trim_end().ends_with(['|', '│']) { Tie::Loose } else { Tie::Adjacent }, value))
     }
 
     /// `["--password", "value"]`, on any number of lines, or the same as YAML's items.

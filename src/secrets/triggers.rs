@@ -17,52 +17,70 @@ pub const MARKERS: [&str; 2] = ["sensitive", "securestring"];
 /// Small enough for the processor's nearest cache.
 const TABLE_BITS: u32 = 14;
 
+/// Odd numbers with well-mixed bits, for two hashes that have nothing in common.
+const FACTORS: [u32; 2] = [0x9e37_79b1, 0x85eb_ca6b];
+/// So many places are tried without a branch.
+const STRIDE: usize = 8;
+
 /// For the hash of any three bytes, the rules that may start with them. The compiler builds it.
-static TRIGGERS: [u8; 1 << TABLE_BITS] = triggers();
+static TRIGGERS: [u8; 1 << TABLE_BITS] = triggers(FACTORS[0]);
+/// The same by the other hash, to weed out the first one's collisions.
+static CONFIRMED: [u8; 1 << TABLE_BITS] = triggers(FACTORS[1]);
 
 /// The first place where some rules may apply, and those rules.
 pub fn find(bytes: &[u8]) -> Option<(usize, u8)> {
-    let at = bytes.windows(3).position(|three| TRIGGERS[slot(three)] != 0)?;
-    Some((at, TRIGGERS[slot(&bytes[at..])]))
+    let first = |bytes: &[u8; 4]| TRIGGERS[slot(*bytes, FACTORS[0])];
+    let mut at = 0;
+    loop {
+        while let Some(chunk) = bytes[at..].first_chunk::<{ STRIDE + 3 }>() {
+            let hits = u64::from_le_bytes(std::array::from_fn(|index| chunk[index..].first_chunk().map_or(0, first)));
+            if hits != 0 {
+                at += hits.trailing_zeros() as usize / 8;
+                break;
+            }
+            at += STRIDE;
+        }
+        let &[one, two, three] = bytes[at..].first_chunk()?;
+        let start = [one, two, three, 0];
+        let rules = first(&start) & CONFIRMED[slot(start, FACTORS[1])];
+        if rules != 0 {
+            return Some((at, rules));
+        }
+        at += 1;
+    }
 }
 
-/// Ignores case.
-const fn slot(bytes: &[u8]) -> usize {
-    let three = u32::from_le_bytes([bytes[0], bytes[1], bytes[2], 0]) | 0x20_2020;
-    (three.wrapping_mul(0x9e37_79b1) >> (32 - TABLE_BITS)) as usize
+/// Ignores case, and the fourth byte.
+const fn slot(bytes: [u8; 4], factor: u32) -> usize {
+    ((u32::from_le_bytes(bytes) | 0xff20_2020).wrapping_mul(factor) >> (32 - TABLE_BITS)) as usize
 }
 
-const fn triggers() -> [u8; 1 << TABLE_BITS] {
+const fn triggers(factor: u32) -> [u8; 1 << TABLE_BITS] {
     let mut table = [0; 1 << TABLE_BITS];
     let mut index = 0;
     while index < formats::FORMATS.len() {
-        add(&mut table, &[formats::FORMATS[index].prefix], FORMAT);
+        add(&mut table, factor, &[formats::FORMATS[index].prefix], FORMAT);
         index += 1;
     }
     index = 0;
     while index < commands::OPTIONS.len() {
-        add(&mut table, &[commands::OPTIONS[index].program], COMMAND);
+        add(&mut table, factor, &[commands::OPTIONS[index].program], COMMAND);
         index += 1;
     }
-    // A port in `.pgpass`.
-    let mut digits = 10;
-    while digits < 100 {
-        table[slot(&[b':', b'0' + digits / 10, b'0' + digits % 10])] |= MARK;
-        digits += 1;
-    }
-    add(&mut table, &names::STEMS, NAME);
-    add(&mut table, &MARKERS, NAME);
-    add(&mut table, &["://", ":\\/", "@tcp", ":AA", ":*:", "bearer"], MARK);
-    add(&mut table, &["private", "openvpn"], KEY_BLOCK);
-    add(&mut table, &sql::KEYWORDS, SQL);
-    add(&mut table, &["ta:", "ta\"", "ta\\"], DATA);
+    add(&mut table, factor, &names::STEMS, NAME);
+    add(&mut table, factor, &MARKERS, NAME);
+    add(&mut table, factor, &["://", ":\\/", "@tcp", ":AA", ":*:", "bearer"], MARK);
+    add(&mut table, factor, &["private", "openvpn"], KEY_BLOCK);
+    add(&mut table, factor, &sql::KEYWORDS, SQL);
+    add(&mut table, factor, &["ta:", "ta\"", "ta\\"], DATA);
     table
 }
 
-const fn add(table: &mut [u8], starts: &[&str], rule: u8) {
+const fn add(table: &mut [u8], factor: u32, starts: &[&str], rule: u8) {
     let mut index = 0;
     while index < starts.len() {
-        table[slot(starts[index].as_bytes())] |= rule;
+        let start = starts[index].as_bytes();
+        table[slot([start[0], start[1], start[2], 0], factor)] |= rule;
         index += 1;
     }
 }

@@ -3,6 +3,7 @@
 use super::Finding;
 use super::context::{ahead, is_space_or_control, lead, offset, run};
 use super::values::{is_jumbled, is_random, is_stand_in};
+use std::ops::Range;
 
 /// Longer than the window of other rules, since a token may serve as the password.
 const MAX_USER_INFO: usize = 2048;
@@ -64,6 +65,20 @@ fn user_info(rest: &str) -> Option<&str> {
         }
     }
     last_at_sign.map(|at| &rest[..at])
+}
+
+/// Where a colon stands before four digits, as before a port. Three bytes can't tell that from a time of day.
+pub fn ports(text: &str, range: Range<usize>) -> impl Iterator<Item = usize> {
+    const CHUNK: usize = 64;
+    let is_port = |five: &[u8]| five[1..].iter().fold(five[0] == b':', |is_port, byte| is_port & byte.is_ascii_digit());
+    // With a fixed length and no early exit, the compiler checks many places at once.
+    let has_port =
+        move |chunk: &[u8; CHUNK + 4]| (0..CHUNK).fold(false, |found, at| found | is_port(&chunk[at..at + 5]));
+    let (bytes, end) = (text.as_bytes(), range.end);
+    let chunks = range.step_by(CHUNK).filter(move |start| bytes[*start..].first_chunk().is_none_or(has_port));
+    chunks
+        .flat_map(move |start| start..end.min(start + CHUNK))
+        .filter(move |at| bytes.get(*at..at + 5).is_some_and(is_port))
 }
 
 /// A line of `.pgpass`: `host:port:database:user:password`. `colon` is where the one before the port may stand.

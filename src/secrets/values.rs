@@ -271,8 +271,9 @@ fn is_template(value: &str) -> bool {
 
 /// A regular expression, or a version.
 fn is_pattern(value: &str) -> bool {
-    let is_version =
-        value.contains('.') && value.chars().all(|next| next.is_ascii_digit() || ".^~<>=* ".contains(next));
+    let is_release = matches!(value.as_bytes(), [b'0'..=b'9', b'.', b'0'..=b'9', b'.' | b'-', b'0'..=b'9', ..]);
+    let is_version = is_release
+        || value.contains('.') && value.chars().all(|next| next.is_ascii_digit() || ".^~<>=* ".contains(next));
     is_version
         || [".*?", "(?P<", "[a-z", "[A-Z", "[0-9", "a-zA-Z", "\\w*", "\\w+", "\\d+", "\\S+"]
             .iter()
@@ -299,7 +300,7 @@ pub fn is_location(value: &str) -> bool {
     let is_file = value.rsplit_once('.').is_some_and(|(_, extension)| {
         is_one_of(extension, "pem key crt der p8 p12 pfx jks json txt yml yaml toml gpg asc env js html")
     });
-    let is_reference = ["arn:", "file:", "env:", "vault:", "ENC[", "ENC(", "-----"];
+    let is_reference = ["arn:", "file:", "env:", "vault:", "npm:", "ENC[", "ENC(", "-----"];
     value.contains("://")
         || is_file
         || is_path && !is_random(value) && !is_jumbled(value) && !value.contains(['!', '@', '#', '%', '&', '+', '='])

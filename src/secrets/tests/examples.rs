@@ -190,6 +190,7 @@ const HARMLESS: &[&str] = &[
     r#"{"password": "Kennwort", "new_password": "Neues Passwort", "user_password": "パスワード"}"#,
     r#"{"password": "Mot de passe", "reset_password": "Jetzt neu setzen"}"#,
     r#"{"password": {"type": "string", "label": "Passwort", "hint": "At least 8"}}"#,
+    "echo $PGP_SECRET | base64 -d; PublicKeyToken=b77a5c561934e089",
     "if password:\n    login2(user)",
     "PASSWORD=\nUSER=bob12345",
     "kind: Secret\n---\nkind: ConfigMap\ndata:\n  user: bob",
