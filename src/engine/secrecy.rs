@@ -70,7 +70,7 @@ impl Secrecy {
 
     /// The answer about a record, which may hold only the secrets of these texts.
     pub fn answer_for_record(&self, answer: &str, sent: &[&str]) -> Result<String> {
-        let was_sent = &|number| sent.iter().flat_map(|text| secrets::numbers_in(text)).any(|sent| sent == number);
+        let was_sent = &|number| sent.iter().any(|text| secrets::mentions(text, number));
         Restorer { vault: &self.hider.vault(), target: self.target(), was_sent, on_value: &|_| {} }.restore(answer)
     }
 

@@ -42,6 +42,10 @@ pub fn starts_word(text: &str, at: usize) -> bool {
     }
 }
 
+pub fn starts_with_quote(text: &str) -> bool {
+    text.strip_prefix('\\').unwrap_or(text).starts_with(['"', '\''])
+}
+
 pub fn skip_blanks(text: &str) -> &str {
     text.trim_start_matches([' ', '\t'])
 }

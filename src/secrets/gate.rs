@@ -4,10 +4,10 @@
 //! it names something that a shell could run, open or expand, on this machine or in the input.
 
 use super::context::{ahead, behind, is_space_or_control, run};
-use super::encoded;
 use super::finding::Finding;
 use super::machine::Machine;
-use super::names::is_one_of;
+use super::rules::encoded;
+use super::rules::names::is_one_of;
 use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 use std::path::PathBuf;

@@ -1,7 +1,8 @@
 //! Finding values again that were once found by their name, and now stand without it.
 
 use super::context::starts_word;
-use super::values::{Evidence, evidence};
+use super::rules::names::Evidence;
+use super::rules::values::evidence;
 use std::ops::Range;
 
 /// Shorter values turn up by chance.

@@ -1,6 +1,6 @@
 //! What a shell could run, open or expand on this machine.
 
-use super::names::is_one_of;
+use super::rules::names::is_one_of;
 use crate::environment::Environment;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};

@@ -70,6 +70,11 @@ pub fn numbers_in(text: &str) -> impl Iterator<Item = u32> {
     all_exact(text).map(|(_, number)| number)
 }
 
+/// Whether it has the placeholder with this number, exact or altered.
+pub fn mentions(text: &str, number: u32) -> bool {
+    all(text).any(|found| found.number == Some(number))
+}
+
 /// The placeholder, exact or altered, whose word `secret` starts at this byte.
 pub fn around(text: &str, word: usize) -> Option<Placeholder> {
     let rest = after_colon(strip_prefix_in_any_case(&text[word..], WORD)?)?;

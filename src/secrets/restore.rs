@@ -1,9 +1,9 @@
 //! Putting the real values into an answer: exactly, or not at all.
 
 use super::placeholder::{self, Frame, Placeholder};
-use super::quoting::Written;
+use super::quoting::{self, Written};
+use super::shell_quoting;
 use super::vault::{Secret, Vault};
-use super::{quoting, shell_quoting};
 use crate::error::{Error, Kind, Result};
 
 /// `[secret:` in base64, at each of the three places in a group of bytes that it can start at.

@@ -2,7 +2,7 @@
 
 use super::codes::Visible;
 use super::finding::{Finding, put_in_order};
-use super::scan::Scan;
+use super::rules::scan::Scan;
 use std::ops::Range;
 
 /// A rule is asked once this much text follows. Kubernetes allows a Secret of this size, and names its kind last.
@@ -51,7 +51,7 @@ pub struct Scanner {
 
 impl Scanner {
     pub(super) fn new() -> Self {
-        Self::with_reach(LOOK_AHEAD, LOOK_BEHIND)
+        Self { scan: Some(Scan::of_document()), ..Self::with_reach(LOOK_AHEAD, LOOK_BEHIND) }
     }
 
     pub(super) fn with_reach(look_ahead: usize, look_behind: usize) -> Self {

@@ -1,8 +1,8 @@
 //! Putting a value into a command so that it stays text, whatever quotes the model has opened before it.
 
 use super::gate::is_inert;
-use super::names::is_one_of;
 use super::quoting::Written;
+use super::rules::names::is_one_of;
 
 /// What a shell is in the middle of.
 #[derive(Clone, Copy, PartialEq)]

@@ -1,10 +1,10 @@
 //! The secrets of one run or conversation, each behind its placeholder.
 
 use super::finding::Finding;
-use super::formats;
 use super::known::{self, Known};
 use super::placeholder::{self, Placeholder};
 use super::quoting::Written;
+use super::rules::formats;
 use hashbrown::HashTable;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};

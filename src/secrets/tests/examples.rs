@@ -76,6 +76,7 @@ const SECRETS: &[&str] = &[
     r#"{"password": "«Correct horse battery staple»"}"#,
     "password: «Correct horse battery staple»",
     "db.example.com:5432:app:bob:«swordfish»",
+    "*:5432:*:db:«swordfish»",
     "*:*:*:postgres:«sword!fish»",
     r#"{"auths": {"example.com": {"auth": "«Ym9iOmZha2U=»"}}}"#,
     // On the next line.
@@ -99,6 +100,12 @@ const SECRETS: &[&str] = &[
     "apiVersion: v1\ndata:\n  user: «Ym9i»\n  url: «aHR0cHM6Ly9kYg==»\nkind: Secret\nmetadata:\n  name: db",
     "kind: Secret\nmetadata:\n  name: db\nstringData:\n  user: «admin»\n  conf: |\n    «a b»\ntype: Opaque",
     r#"{"apiVersion":"v1","data":{"user":"«Ym9i»"},"kind":"Secret"} {"data":{"user":"ann"},"kind":"ConfigMap"}"#,
+    "kind: Secret\ndata: {user: «YWRtaW4=», b: «Zm9v»}",
+    r#"{"passwords": {"ann": "«swordfish»"}, "credentials": {"db": {"user": "Bob12345", "key": "«Kq92tr0ub4dorA»"}}}"#,
+    "\"password\": |-\n  «swordfish»",
+    "password: &shared «swordfish»",
+    "password: ${DB:«swordfish»}",
+    "aws ssm put-parameter --type SecureString --value «swordfish»",
     // In base64.
     "ENV_FILE: «REJfUEFTU1dPUkQ9c3dvcmRmaXNoCg==»",
     // Code.
@@ -158,6 +165,9 @@ const SECRETS: &[&str] = &[
     "openssl pkcs12 -passin pass:«swordfish» -in a.p12",
     // Logs and prose.
     "My password: «swordfish»",
+    "Your new password: «swordfish»",
+    "map[secret:«swordfish»]",
+    "Use the following password to go on:\n«4f2a9c1be7d04b6f8a3e5c7d9b1f0a2e»",
     "connecting with {User:bob Password:«swordfish»}",
     "map[password:«swordfish» user:bob]",
     "  ~ password = \"«swordfish»\" -> \"«opensesame»\"",

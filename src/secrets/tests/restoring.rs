@@ -31,7 +31,7 @@ fn a_placeholder_in_the_input_is_only_text() {
     assert_eq!(mask(&text), format!("PASSWORD=[masked] # was {FIRST}"));
 
     let late = holding("PASSWORD=hunter2");
-    for spelling in [FIRST, r"\[secret:password:1\]"] {
+    for spelling in [FIRST, r"\[secret:password:1\]", "secret:password:1"] {
         let hidden = late.hide(spelling);
         assert_ne!(hidden, spelling);
         for target in [Target::Text, Target::Public] {

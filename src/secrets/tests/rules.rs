@@ -1,7 +1,8 @@
 use super::examples::{self, FAKE, expand};
 use super::{assert_marked, hider, marked, unmarked};
-use crate::secrets::formats::{Body, FORMATS, JWT};
-use crate::secrets::{Scanner, commands, mask};
+use crate::secrets::rules::commands;
+use crate::secrets::rules::formats::{Body, FORMATS, JWT};
+use crate::secrets::{Scanner, mask};
 
 #[test]
 fn each_rule_hides_its_secret_and_nothing_else() {
@@ -70,6 +71,7 @@ fn a_column_is_hidden_by_its_header() {
         "name,password\nbob,«swordfish»\n\n==> b.csv <==\npassword,name\n«letmein»,carol",
         "name,password\nbob,«swordfish»\napi_key\tuser\n«opensesame»\tcarol",
         "name,password\nbob,«swordfish»\nid,a,password\n1,x,«letmein»",
+        "Password:\n\n  «Kq92tr0ub4dorA»",
         "id,name\n1,bob\nid,password\n2,«swordfish»",
         "Open,Öffnen\nPassword,Kennwort\nPaste,Einfügen",
         "apt\topenssl\t3.0.17-1\napt\tpasswd\t1:4.13+dfsg1-1+deb12u1\napt\tpatch\t2.7.6-7",
@@ -125,6 +127,8 @@ fn so_is_one_that_a_database_draws_or_dumps() {
         "| User | **Password** |\n|---|---|\n| robert | `«swordfish»` |\n| ann | «opensesame» |\n\n| a | b |\n|--|--|\n| c | other |",
         "+| User | Password |\n+|---|---|\n+| robert | «swordfish» |",
         "┌────┬──────────┐\n│ id │ password │\n├────┼──────────┤\n│ 1  │ «hunter2»  │\n└────┴──────────┘",
+        "/prod/db\tSecureString\t«swordfish»\t1",
+        "Export,,\nid,name,password\n1,bob,«swordfish»\n2,ann,«opensesame»\n3,eve,«letmein»\n",
         "id|password\n1|«swordfish»",
         "COPY public.users (id, \"password\", name) FROM stdin;\n1\t«swordfish»\trobert\n2\t\\N\tann\n\\.\n3\tother\tline",
         "INSERT INTO users (id, name, password) VALUES (1, 'o''neil, jr', '«it''s mine»'),\n(2, now(), crypt('«swordfish»', salt('blowfish')));",

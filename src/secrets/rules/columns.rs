@@ -1,10 +1,11 @@
 //! Which columns of a table hold secrets, and the secrets in a row.
 
-use super::finding::Finding;
 use super::literal::Literal;
+use super::name::Name;
 use super::names::{self, Meaning};
-use super::quoting::Written;
-use super::ties::{Name, Tie};
+use super::ties::Tie;
+use crate::secrets::finding::Finding;
+use crate::secrets::quoting::Written;
 use crate::table::{Cell, Quoting, Row};
 use std::ops::Range;
 

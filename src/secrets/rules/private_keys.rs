@@ -4,12 +4,12 @@
 //! marks, a log's timestamps, YAML's indentation, a string's quotes, or a command that doesn't belong there.
 
 use super::construct::Construct;
-use super::context::{after_line_end, is_at_line_end, lead, offset, run, skip_blanks};
 use super::encoded::is_base64;
-use super::finding::Finding;
-use super::placeholder;
-use super::quoting::Written;
 use super::values::is_random;
+use crate::secrets::context::{after_line_end, is_at_line_end, lead, offset, run, skip_blanks};
+use crate::secrets::finding::Finding;
+use crate::secrets::placeholder;
+use crate::secrets::quoting::Written;
 use std::ops::Range;
 
 pub const KIND: &str = "private-key";

@@ -2,12 +2,11 @@
 
 use super::claim::Claim;
 use super::construct::Construct;
-use super::context::{after_line_end, ahead, offset, run, skip_blanks};
-use super::finding::Finding;
 use super::lines::{Margin, split_line};
 use super::names::is_one_of;
-use super::ties::starts_with_quote;
 use super::values;
+use crate::secrets::context::{after_line_end, ahead, offset, run, skip_blanks, starts_with_quote};
+use crate::secrets::finding::Finding;
 
 /// Brackets that are never closed must not fill the memory.
 const MAX_DEPTH: usize = 64;
@@ -46,7 +45,8 @@ impl Brackets {
         let (place, end) = match is_quoted {
             true => values::quoted(text, start, self.is_in_string)?,
             false => {
-                let end = start + run(rest, |byte| byte.is_ascii_graphic() && !b",:=[]{}\"\\".contains(&byte));
+                let is_in_word = |byte: u8| byte.is_ascii_graphic() && !b",:[]{}\"\\".contains(&byte);
+                let end = start + run(rest, |byte| is_in_word(byte) && (byte != b'=' || self.takes_words));
                 (start..end, end)
             }
         };

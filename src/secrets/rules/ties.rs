@@ -1,10 +1,12 @@
 //! The ways that files, commands and logs tie a value to a name.
 
-use super::context::is_space_or_control;
-use super::context::{after_line_end, ahead, is_at_line_end, run, skip_blanks, strip_prefix_in_any_case};
 use super::lines::{Margin, indentation, opens_item, split_line};
-use super::names::{self, Meaning, is_in_capitals, is_one_of};
-use super::values::Evidence;
+use super::name::Name;
+use super::names::{is_in_capitals, is_one_of};
+use crate::secrets::context::{
+    after_line_end, ahead, is_at_line_end, is_space_or_control, run, skip_blanks, starts_with_quote,
+    strip_prefix_in_any_case,
+};
 
 const MAX_TYPE: usize = 32;
 
@@ -25,96 +27,7 @@ pub enum Tie {
     Adjacent,
 }
 
-/// A name in a text.
-pub struct Name<'a> {
-    pub spelling: &'a str,
-    /// Its line before it.
-    pub lead: &'a str,
-    /// The text after it.
-    pub rest: &'a str,
-}
-
 impl<'a> Name<'a> {
-    /// One that stands apart from its values, such as a column's.
-    pub fn alone(spelling: &'a str) -> Self {
-        Self { spelling, lead: "", rest: "" }
-    }
-
-    /// As in `My password:`, at the start of a line.
-    pub fn is_label(&self) -> bool {
-        let owner = self.last_word_before();
-        let Some(lead) = self.lead.strip_suffix(' ').and_then(|lead| lead.strip_suffix(owner)) else { return false };
-        let is_owner = !owner.is_empty() && names::is_plain_password(&format!("{owner}_password"));
-        is_owner
-            && owner.chars().all(char::is_alphabetic)
-            && self.rest.starts_with(':')
-            && Self { lead, ..*self }.starts_line()
-    }
-
-    /// Its line before the quote that it may be in.
-    pub fn lead_without_quote(&self) -> &'a str {
-        if starts_with_quote(self.rest) { self.lead.trim_end_matches(['"', '\'', '\\']) } else { self.lead }
-    }
-
-    pub fn is_yaml_key(&self) -> bool {
-        self.rest.trim_start_matches(['"', '\'']).starts_with(':')
-            && self.starts_line()
-            && !self.rest.starts_with("\":")
-    }
-
-    pub fn ends_with(&self, word: &str) -> bool {
-        let start = self.spelling.len().saturating_sub(word.len());
-        self.spelling[start..].eq_ignore_ascii_case(word)
-    }
-
-    pub fn last_word_before(&self) -> &'a str {
-        self.lead.trim_end().rsplit([' ', '\t', '"', '+', '-']).next().unwrap_or_default()
-    }
-
-    fn is_flag(&self) -> bool {
-        // One dash may be a diff's mark.
-        self.spelling.starts_with("--") || self.spelling.starts_with('-') && self.lead.ends_with(' ')
-    }
-
-    pub fn is_argument(&self) -> bool {
-        self.lead.trim_end().ends_with([',', '('])
-    }
-
-    fn is_in_query(&self) -> bool {
-        self.lead.ends_with(['?', '&']) || self.lead.ends_with("&amp;")
-    }
-
-    /// Nothing but indentation, a diff's mark or a log's prefix is before it.
-    pub fn starts_line(&self) -> bool {
-        let lead = self.lead.trim_end();
-        let is_timestamp = lead.strip_suffix('Z').is_some_and(|time| time.ends_with(char::is_numeric));
-        is_timestamp || !lead.ends_with(|last: char| last.is_alphabetic() || ",({.*".contains(last))
-    }
-
-    /// As in a `.env` file.
-    pub fn starts_variable_line(&self) -> bool {
-        let lead = self.lead.trim_matches([' ', '\t', '+', '-']);
-        is_in_capitals(self.spelling) && matches!(lead, "" | "export")
-    }
-
-    pub fn meaning(&self) -> Option<Meaning> {
-        if self.ends_with("identified") || self.is_openssl_source() {
-            return Some(names::PASSWORD);
-        }
-        // A test's result.
-        if self.spelling.trim_start_matches('-') == "PASS" && !self.rest.starts_with('=') {
-            return None;
-        }
-        let in_query = if self.is_in_query() { names::meaning_in_query(self.spelling) } else { None };
-        let meaning = in_query.or_else(|| names::meaning(self.spelling));
-        if meaning.is_none() && self.spelling.eq_ignore_ascii_case("key") && self.lead.ends_with(' ') {
-            // `API key`
-            return names::meaning(&format!("{}_key", self.last_word_before()))
-                .filter(|found| found.needed < Evidence::Random);
-        }
-        meaning
-    }
-
     /// How a value follows, and the text from its start.
     pub fn tie(&self) -> Option<(Tie, &'a str)> {
         if let Some(value) = self.rest.strip_prefix('>') {
@@ -155,15 +68,16 @@ impl<'a> Name<'a> {
             return None;
         }
         if self.lead.ends_with("${") {
-            // A default in a shell, a compose file or Spring. The other marks test a variable, or cut it.
-            let value = [":-", ":=", ":", "-"].iter().find_map(|mark| rest.strip_prefix(mark))?;
-            let is_cut = value.split('}').next()?.contains(':') && value.starts_with(char::is_numeric);
-            return (!value.starts_with(['?', '+', ' ']) && !is_cut).then_some((Tie::Field, value));
+            return default_after(rest).map(|value| (Tie::Field, value));
         }
         let operator = ["=>", ":=", "?=", "=", ":"].into_iter().find(|operator| rest.starts_with(operator))?;
         let after = &rest[operator.len()..];
         let after = if self.lead.ends_with("**") { after.trim_start_matches('*') } else { after };
         let value = skip_blanks(after);
+        if let Some(default) = default_in(value) {
+            return Some((Tie::Field, default));
+        }
+        let value = if operator == ":" { after_yaml_property(value) } else { value };
         let is_tight = touches_name && value.len() == after.len();
         if let Some(tied) = self.value_below(value) {
             return Some(tied);
@@ -197,16 +111,10 @@ impl<'a> Name<'a> {
         is_go && !word.contains(',') && self.lead.ends_with([' ', '{', '[']) || self.is_openssl_source()
     }
 
-    /// `-passin pass:value`
-    fn is_openssl_source(&self) -> bool {
-        let option =
-            self.lead.trim_end_matches(['"', '\'', '\\', ' ', ',']).rsplit([' ', '"']).next().unwrap_or_default();
-        self.spelling == "pass" && self.rest.starts_with(':') && option.starts_with('-') && option.contains("pass")
-    }
-
-    /// The next line, if it is one word or one string and `rest` ends this one.
-    fn word_below(&self, rest: &'a str) -> Option<&'a str> {
+    /// The next line or the one after a blank one, if it is one word or one string and `rest` ends this one.
+    pub fn word_below(&self, rest: &'a str) -> Option<&'a str> {
         let below = after_line_end(skip_blanks(rest.strip_prefix("\\\n").map_or(rest, |_| &rest[1..])))?;
+        let below = after_line_end(below).unwrap_or(below);
         let below = Margin::before(self.lead.trim_end_matches(['"', '\'', '<'])).0.strip_shared(below);
         let (indent, word) = below.split_at(indentation(below).len());
         let line = split_line(ahead(word, 0), rest.starts_with("\\n") || rest.starts_with("␍\\"))
@@ -355,14 +263,32 @@ impl<'a> Name<'a> {
     }
 }
 
-pub fn starts_with_quote(text: &str) -> bool {
-    text.strip_prefix('\\').unwrap_or(text).starts_with(['"', '\''])
-}
-
 /// The value in `&str = "value"`.
 fn after_type(text: &str) -> Option<&str> {
     let window = ahead(text, 0);
     let length = run(window, |byte| byte.is_ascii_alphanumeric() || b"_&'[]?| ".contains(&byte));
     let is_type = window[..length].ends_with(' ') && length <= MAX_TYPE;
     if is_type { text[length..].strip_prefix("= ") } else { None }
+}
+
+/// A variable's default in a shell, a compose file or Spring. The other marks after its name test it, or cut it.
+fn default_after(after_name: &str) -> Option<&str> {
+    let value = [":-", ":=", ":", "-"].iter().find_map(|mark| after_name.strip_prefix(mark))?;
+    let is_cut = ahead(value, 0).split('}').next()?.contains(':') && value.starts_with(char::is_numeric);
+    (!value.starts_with(['?', '+', ' ']) && !is_cut).then_some(value)
+}
+
+/// The same, if the text starts with `${`.
+fn default_in(text: &str) -> Option<&str> {
+    let variable = text.trim_start_matches(['"', '\'', '\\']).strip_prefix("${")?;
+    default_after(&variable[run(variable, |byte| byte.is_ascii_alphanumeric() || b"_.".contains(&byte))..])
+}
+
+/// Skips an anchor or a tag, as in `&shared value`. In Rust, `&str =` is a type.
+fn after_yaml_property(text: &str) -> &str {
+    let name = text.strip_prefix("!!").or_else(|| text.strip_prefix('&').filter(|name| !name.starts_with("mut ")));
+    let value = name.and_then(|name| {
+        name[run(name, |byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))..].strip_prefix(' ')
+    });
+    value.filter(|value| !value.starts_with(['=', '#'])).unwrap_or(text)
 }

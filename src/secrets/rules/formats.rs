@@ -1,8 +1,8 @@
 //! Tokens that are known by their own spelling.
 
-use super::Finding;
-use super::context::{ahead, run, starts_word};
 use super::values::is_random;
+use crate::secrets::context::{ahead, run, starts_word};
+use crate::secrets::finding::Finding;
 
 /// What may follow a prefix.
 #[derive(Clone, Copy, PartialEq)]

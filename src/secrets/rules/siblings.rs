@@ -1,10 +1,10 @@
 //! Finding a field `value` that a field beside it marks as secret: `name: DB_PASSWORD`, `"sensitive": true`.
 
-use super::context::{behind, lead, offset, skip_blanks, starts_word, strip_prefix_in_any_case};
 use super::lines::{Margin, indentation, opens_item, split_line};
-use super::names::{self, Meaning, is_one_of};
+use super::names::{self, Evidence, Meaning, is_one_of};
 use super::ties::Tie;
-use super::values::{self, Evidence};
+use super::values;
+use crate::secrets::context::{behind, lead, offset, skip_blanks, starts_word, strip_prefix_in_any_case};
 use std::ops::Range;
 
 /// How far apart two fields of one object are looked for.
@@ -30,6 +30,10 @@ impl Marker {
             let says = skip_blanks(text[word.end..].trim_start_matches(QUOTES)).strip_prefix([':', '='])?;
             return skip_blanks(says).starts_with("true").then(|| certain(word));
         }
+        if spelling == "SecureString" && (text[..word.start].ends_with("--type ") || text[word.end..].starts_with('\t'))
+        {
+            return Some(certain(word));
+        }
         // A parameter's name may be a path.
         let before =
             lead(text, word.start).trim_end_matches(|next: char| next.is_alphanumeric() || "/_-.".contains(next));
@@ -49,24 +53,30 @@ impl Marker {
     pub fn values<'a>(&'a self, text: &'a str, is_in_string: bool) -> impl Iterator<Item = (Tie, usize)> {
         let start = self.place.start - behind(text, self.place.start, MAX_DISTANCE).len();
         let near = &text.as_bytes()[start..text.len().min(self.place.end + MAX_DISTANCE)];
-        memchr::memchr2_iter(b'v', b'V', near).filter_map(move |at| {
-            let name = start + at;
-            let rest = strip_prefix_in_any_case(&text[name..], "value")?;
-            let is_name = starts_word(text, name) || text[..name].ends_with("Parameter");
-            let (tie, value) = match skip_blanks(rest.trim_start_matches(QUOTES)).strip_prefix([':', '=']) {
-                Some(value) => (Tie::Setting, skip_blanks(value)),
-                None => (Tie::Element, rest.strip_prefix('>').filter(|_| text[..name].ends_with('<'))?),
-            };
-            let (name, value) =
-                (name - if starts_word(text, name) { 0 } else { "Parameter".len().min(name) }, offset(text, value));
-            let (first, between) = match name < self.place.start {
-                true => {
-                    (name, values::quoted(text, value, is_in_string).map_or(value, |(_, end)| end)..self.place.start)
-                }
-                false => (self.place.start, self.place.end..name),
-            };
-            (is_name && are_siblings(lead(text, first), text.get(between)?, is_in_string)).then_some((tie, value))
-        })
+        // In the columns that AWS prints, a value follows its type.
+        let next_column = text[self.place.end..].starts_with('\t').then_some((Tie::Setting, self.place.end + 1));
+        next_column.filter(|_| self.is_certain).into_iter().chain(memchr::memchr2_iter(b'v', b'V', near).filter_map(
+            move |at| {
+                let name = start + at;
+                let rest = strip_prefix_in_any_case(&text[name..], "value")?;
+                let is_name = starts_word(text, name) || text[..name].ends_with("Parameter");
+                let (tie, value) = match skip_blanks(rest.trim_start_matches(QUOTES)).strip_prefix([':', '=']) {
+                    Some(value) => (Tie::Setting, skip_blanks(value)),
+                    None if text[..name].ends_with("--") => (Tie::Setting, rest.strip_prefix(' ')?),
+                    None => (Tie::Element, rest.strip_prefix('>').filter(|_| text[..name].ends_with('<'))?),
+                };
+                let (name, value) =
+                    (name - if starts_word(text, name) { 0 } else { "Parameter".len().min(name) }, offset(text, value));
+                let (first, between) = match name < self.place.start {
+                    true => (
+                        name,
+                        values::quoted(text, value, is_in_string).map_or(value, |(_, end)| end)..self.place.start,
+                    ),
+                    false => (self.place.start, self.place.end..name),
+                };
+                (is_name && are_siblings(lead(text, first), text.get(between)?, is_in_string)).then_some((tie, value))
+            },
+        ))
     }
 }
 

@@ -1,10 +1,10 @@
-//! A document that is known to be one table. It is read as records and SQL will read it, so that they get the same
+//! A document that is one table. It is read as records and SQL will read it, so that they get the same
 //! cells from the hidden text, and no secret's column escapes through an odd header.
 
 use super::columns::{Column, secret_columns, written_in};
-use super::finding::Finding;
-use super::quoting::Written;
-use crate::table::{Dialect, Flow, Head, Hints, Row};
+use crate::secrets::finding::Finding;
+use crate::secrets::quoting::Written;
+use crate::table::{Dialect, Flow, Head, Hints, Row, is_table};
 use std::ops::Range;
 
 /// Enough for the titles, the header and some rows, and no more than a scan is sure to have.
@@ -12,7 +12,7 @@ const OPENING: usize = 32 << 10;
 
 #[derive(Clone)]
 pub struct WholeTable {
-    separator: u8,
+    separator: Option<u8>,
     /// `None` until there is text.
     layout: Option<(Dialect, Vec<Column>)>,
     /// The cells of the last row that was read.
@@ -21,18 +21,25 @@ pub struct WholeTable {
 }
 
 impl WholeTable {
-    pub fn new(separator: u8) -> Self {
+    pub fn new(separator: Option<u8>) -> Self {
         Self { separator, layout: None, cells: Vec::new(), row_end: 0 }
+    }
+
+    /// A table that is read as lines must lose the same secrets.
+    pub fn detect(text: &str) -> Option<Self> {
+        is_table(opening(text), Flow::Ended).then(|| Self::new(None))
     }
 
     /// Ends each finding with its cell, and adds those of the rows that start before `until`. They come in order.
     pub fn read(&mut self, text: &str, until: usize, findings: &mut Vec<Finding>) {
         if self.layout.is_none() && until > 0 {
-            let hints = Hints { separator: Some(self.separator), no_header: false };
-            let Some(head) = Head::find(&text[..text.floor_char_boundary(OPENING)], Flow::Ended, hints, &[]) else {
+            let hints = Hints { separator: self.separator, no_header: false };
+            let Some(head) = Head::find(opening(text), Flow::Ended, hints, &[]) else {
                 return;
             };
-            self.layout = Some((head.dialect, secret_columns(head.names.iter().map(String::as_str))));
+            // A drawn header is found anywhere, and another table may follow it.
+            let names = head.names.iter().map(String::as_str).filter(|_| head.dialect.drawing.is_none());
+            self.layout = Some((head.dialect, secret_columns(names)));
             self.row_end = head.body;
         }
         let Some((dialect, columns)) = &self.layout else { return };
@@ -67,4 +74,9 @@ impl WholeTable {
             .iter_mut()
             .for_each(|(cell, _)| *cell = cell.start.saturating_sub(length)..cell.end.saturating_sub(length));
     }
+}
+
+fn opening(text: &str) -> &str {
+    let opening = &text[..text.floor_char_boundary(OPENING)];
+    if opening.len() == text.len() { text } else { opening.rsplit_once('\n').map_or(opening, |(lines, _)| lines) }
 }

@@ -3,22 +3,20 @@
 use super::brackets::Brackets;
 use super::claim::Claim;
 use super::construct::Slot;
-use super::context::{Quotes, WINDOW, behind, lead, offset, skip_blanks, strip_prefix_in_any_case};
-use super::finding::Finding;
 use super::indented::Indented;
 use super::lines::Margin;
-use super::placeholder::{self, Frame};
+use super::name::Name;
 use super::private_keys::{self, Body};
-use super::quoting::Written;
 use super::siblings::Marker;
 use super::sql::Statements;
-use super::tables::Tables;
-use super::ties::{Name, Tie};
+use super::tables::{self, Tables};
+use super::ties::Tie;
 use super::whole_table::WholeTable;
 use super::{assignments, commands, encoded, formats, kubernetes, names, phrases, sentences, triggers, urls, values};
-
-/// How far above a line the heading of psql's record is looked for.
-const MAX_RECORD: usize = 8 << 10;
+use crate::secrets::context::{Quotes, WINDOW, lead, offset, skip_blanks, starts_with_quote, strip_prefix_in_any_case};
+use crate::secrets::finding::Finding;
+use crate::secrets::placeholder;
+use crate::secrets::quoting::Written;
 
 /// How far a scan has come. All places are in the text that it is given, whose start may be forgotten.
 #[derive(Clone, Default)]
@@ -38,12 +36,18 @@ pub struct Scan {
     tables: Tables,
     statements: Statements,
     whole_table: Option<WholeTable>,
+    /// The text starts where a document does, and nobody has said or seen whether that is a table.
+    may_be_table: bool,
     found: Vec<Finding>,
 }
 
 impl Scan {
+    pub fn of_document() -> Self {
+        Self { may_be_table: true, ..Self::default() }
+    }
+
     pub fn in_table(separator: u8) -> Self {
-        Self { whole_table: Some(WholeTable::new(separator)), ..Self::default() }
+        Self { whole_table: Some(WholeTable::new(Some(separator))), ..Self::default() }
     }
 
     pub fn whole(text: &str) -> Vec<Finding> {
@@ -80,6 +84,7 @@ impl Scan {
     /// The text loses this many bytes at its start.
     pub fn forget(&mut self, text: &str, length: usize) {
         self.quotes.forget(text, length);
+        self.may_be_table &= length == 0;
         self.secret_kind = self.secret_kind.and_then(|at| at.checked_sub(length));
         self.whole_table.iter_mut().for_each(|table| table.forget(length));
         let Self { tables: Tables { slots: [new, old], tried }, statements: sql, .. } = self;
@@ -155,7 +160,9 @@ impl Scan {
     }
 
     fn read_stem(&mut self, text: &str, at: usize) {
-        let is_placeholder = |found: &placeholder::Placeholder| matches!(found.frame, Frame::Brackets | Frame::Percent);
+        // Go prints a map as `map[secret:value]`.
+        let is_placeholder =
+            |found: &placeholder::Placeholder| found.number.is_some() || found.kind == names::PASSWORD.kind;
         if let Some(found) = placeholder::around(text, at).filter(is_placeholder) {
             self.next = found.range.end;
             return self.found.push(Finding::placeholder(found.range));
@@ -165,7 +172,9 @@ impl Scan {
             return;
         }
         self.name_end = assignments::name_end(text, at);
-        self.tables.try_header(text, at, &mut self.found);
+        if self.tables.try_header(text, at, &mut self.found) && std::mem::take(&mut self.may_be_table) {
+            self.whole_table = WholeTable::detect(text);
+        }
         if let Some(name) = assignments::read_name(text, self.name_end) {
             self.read_name(text, &name);
         }
@@ -186,13 +195,10 @@ impl Scan {
         let announced = sentences::find(text, name, || self.quotes.is_open_at(text, start));
         self.keep(announced);
 
-        let Some((mut tie, value)) = name.tie() else { return };
+        let Some((tie, value)) = name.tie() else { return };
         let at = offset(text, value);
-        if text[end..at].contains('|')
-            && !name.lead.contains('|')
-            && behind(text, at, MAX_RECORD).contains("-[ RECORD ")
-        {
-            tie = Tie::Field;
+        if text[end..at].contains('|') && !name.lead.contains('|') {
+            tables::find_in_record(text, name.spelling, at, &mut self.found);
         }
         for found in assignments::find(text, name, tie, at, &mut self.quotes) {
             self.keep(Some(found));
@@ -233,7 +239,14 @@ impl Scan {
         if value.starts_with(['[', '{']) && !value.starts_with("{{") {
             if self.brackets.open.is_none() || takes_over {
                 let brackets = Brackets::new(claim, Margin::before(name.lead_without_quote()).0, is_in_string);
-                self.brackets.start(if name.is_yaml_key() { brackets.maybe_yaml(value) } else { brackets }, at);
+                self.brackets.start(
+                    if name.is_yaml_key() && !starts_with_quote(name.rest) {
+                        brackets.maybe_yaml(value)
+                    } else {
+                        brackets
+                    },
+                    at,
+                );
             }
         } else if (self.indented.open.is_none() || takes_over)
             && let Some((lines, below)) = Indented::below(claim, key_lead(text, name), skip_blanks(value), is_in_string)

@@ -1,7 +1,5 @@
 //! Which names are given to secrets.
 
-use super::values::Evidence;
-
 /// Every name of a secret holds one of these, in any case.
 pub const STEMS: [&str; 15] = [
     "pass",
@@ -20,6 +18,16 @@ pub const STEMS: [&str; 15] = [
     "salt",
     "identified",
 ];
+
+/// How much a value looks like a secret by itself.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Evidence {
+    Plain,
+    /// Letters with digits or symbols, as people make up.
+    Mixed,
+    /// As programs make up.
+    Random,
+}
 
 /// What a name says of its value.
 #[derive(Clone, Copy)]
@@ -41,14 +49,15 @@ const ABOUT: &str = "file path dir url uri endpoint name names id ids arn ref ty
 /// Under a secret's name, these keys hold something about it too.
 const DESCRIPTIVE: &str = "description title summary example placeholder help text comment user username login email \
     owner host hostname server database namespace region account tenant project role issuer audience scope scopes \
-    resolved integrity commit created updated date expire dependencies engines";
+    resolved integrity commit created updated date expire dependencies engines table";
 
 /// A value that has one of these is wording: a label, a prompt or a translation.
 const WORDS_FOR_PASSWORD: &str = "passwort|kennwort|mot de passe|contraseña|contrasenya|contrasinal|clave|senha|\
     palavra-passe|palavra passe|parola|parolă|parool|parole|wachtwoord|wagwoord|lösenord|losenord|passord|adgangskode|\
     kodeord|lykilorð|salasana|hasło|haslo|hasła|heslo|geslo|lozinka|zaporka|jelszó|slaptažodis|şifre|pasahitza|cyfrinair|\
     pasfhocal|pasvorto|fjalëkalim|kata sandi|kata laluan|mật khẩu|nenosiri|пароль|пароля|парола|лозинка|κωδικός|\
-    συνθηματικό|סיסמה|ססמה|كلمة المرور|كلمة السر|رمز عبور|گذرواژه|पासवर्ड|পাসওয়ার্ড|கடவுச்சொல்|รหัสผ่าน|密码|密碼|口令|パスワード|비밀번호|암호";
+    συνθηματικό|סיסמה|ססמה|كلمة المرور|كلمة السر|رمز عبور|گذرواژه|पासवर्ड|পাসওয়ার্ড|கடவுச்சொல்|รหัสผ่าน|密码|密碼|口令|パスワード|비밀번호|암호|\
+    zugangscode|geheimnis|schlüssel|clé|secreto|segreto|segredo|chiave|chave|sleutel|ключ|секрет|токен|密钥|令牌|トークン";
 
 /// After the secret's word, these change nothing.
 const NEUTRAL: &str = "value val base data string str plain raw b hex prod production dev development staging test \
@@ -67,7 +76,7 @@ const SECRET_TOKENS: &str = "api access auth refresh bearer secret private perso
     admin service deploy registry github gh gitlab npm slack vault jwt";
 
 const PASSWORD_OWNERS: &str = "db database user admin root smtp mail email ftp ssh redis mysql pg postgres mongo ldap \
-    proxy auth default store key keystore require wifi master my your";
+    proxy auth default store key keystore require wifi master my your the new old current temporary initial login account";
 
 pub fn is_one_of(word: &str, list: &str) -> bool {
     list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
@@ -88,12 +97,12 @@ pub fn describes(word: &str) -> bool {
 
 /// The word alone, or with others, as in `Kennwort bestätigen`. With a digit it is a bad password.
 pub fn says_password(value: &str) -> bool {
-    let value = value.to_lowercase();
-    let is_label = |word: &str| {
-        value.trim_end_matches([':', '：', '*', ' ']) == word
-            || value.contains(word) && (value.contains(' ') || !word.is_ascii())
-    };
-    !value.contains(char::is_numeric) && WORDS_FOR_PASSWORD.split('|').any(is_label)
+    let lower = value.to_lowercase();
+    // A label starts with a capital, and a passphrase seldom does. Some scripts have neither capitals nor spaces.
+    let may_be_label = !value.starts_with(char::is_lowercase) && (value.contains([' ', '-']) || !value.is_ascii());
+    let is_said =
+        |word: &str| lower.trim_end_matches([':', '：', '*', ' ']) == word || may_be_label && lower.contains(word);
+    !value.contains(char::is_numeric) && WORDS_FOR_PASSWORD.split('|').any(is_said)
 }
 
 /// Whether each word before the last says whose password it is, as none does in `reset_password`.

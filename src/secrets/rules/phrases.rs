@@ -1,10 +1,10 @@
 //! Finding a value of several words without quotes, as `.env` files allow.
 
-use super::Finding;
-use super::context::{rest_of_line, run};
-use super::names::{is_in_capitals, is_one_of};
-use super::ties::{Name, starts_with_quote};
-use super::values::{self, Evidence};
+use super::name::Name;
+use super::names::{Evidence, is_in_capitals, is_one_of};
+use super::values;
+use crate::secrets::context::{rest_of_line, run, starts_with_quote};
+use crate::secrets::finding::Finding;
 
 const MAX_PHRASE: usize = 512;
 

@@ -1,10 +1,10 @@
 //! Whether what is given to a secret's name is a secret, or code, or wording.
 
-use super::context::strip_prefix_in_any_case;
-use super::encoded;
-use super::names::{self, Meaning, is_in_capitals, is_one_of};
-use super::ties::{Name, Tie};
-use super::values::{self, Evidence};
+use super::name::Name;
+use super::names::{self, Evidence, Meaning, is_in_capitals, is_one_of};
+use super::ties::Tie;
+use super::{encoded, values};
+use crate::secrets::context::strip_prefix_in_any_case;
 
 /// A value as it is written.
 pub struct Literal<'a> {
@@ -148,7 +148,10 @@ impl<'a> Literal<'a> {
     fn is_wording(&self, name: &Name, meaning: Meaning) -> bool {
         let value = self.text;
         let name_words = names::words(name.spelling);
-        let may_be_phrase = meaning.kind != "secret" || name_words.len() == 1 || is_in_capitals(name.spelling);
+        let may_be_phrase = meaning.kind != "secret"
+            || name_words.len() == 1
+            || name.ends_with("SecretString")
+            || is_in_capitals(name.spelling);
         let is_title = value.split(' ').all(|word| !word.starts_with(char::is_lowercase));
         let is_passphrase = meaning.kind == "password"
             && names::is_plain_password(name.spelling)

@@ -2,11 +2,10 @@
 
 use super::claim::Claim;
 use super::construct::Construct;
-use super::context::{offset, skip_blanks};
-use super::finding::Finding;
 use super::lines::{Margin, indentation, opens_item, split_line};
-use super::ties::starts_with_quote;
 use super::values;
+use crate::secrets::context::{offset, skip_blanks, starts_with_quote};
+use crate::secrets::finding::Finding;
 
 /// Reads the lines below a key, until one is indented no further.
 #[derive(Clone)]

@@ -2,8 +2,10 @@
 
 use super::columns::{Column, MAX_LABEL, secret_columns};
 use super::construct::{Construct, Slot};
-use super::context::{ahead, behind};
-use super::finding::Finding;
+use super::lines::split_line;
+use crate::secrets::context::{ahead, behind};
+use crate::secrets::finding::Finding;
+use crate::secrets::quoting::Written;
 use crate::table::{Dialect, Flow, Head, Quoting, Row, RowKind};
 
 /// What may stand between two labels.
@@ -43,11 +45,16 @@ pub struct Tables {
 }
 
 impl Tables {
-    /// Opens a table if this byte is in the label of a column of secrets. All rows above must have been read.
-    pub fn try_header(&mut self, text: &str, at: usize, found: &mut Vec<Finding>) {
-        if at < self.tried || !may_be_label(text, at) {
-            return;
+    /// Opens a table if this byte is in the label of a column of secrets. True if it reads like one.
+    pub fn try_header(&mut self, text: &str, at: usize, found: &mut Vec<Finding>) -> bool {
+        let is_label = at >= self.tried && may_be_label(text, at);
+        if is_label {
+            self.open(text, at, found);
         }
+        is_label
+    }
+
+    fn open(&mut self, text: &str, at: usize, found: &mut Vec<Finding>) {
         let before = behind(text, at, MAX_HEADER);
         let start = at - before.rsplit('\n').next().unwrap_or(before).len();
         self.tried = line_end(text, at);
@@ -65,6 +72,14 @@ impl Tables {
             table.columns.extend(kept);
         }
         slot.start(table, body);
+    }
+}
+
+/// Under `\x`, psql prints each column on a line of its own. The value after its label starts at this byte.
+pub fn find_in_record(text: &str, label: &str, at: usize, found: &mut Vec<Finding>) {
+    if let Some(column) = Column::new(0, label).filter(|_| behind(text, at, MAX_HEADER).contains("-[ RECORD ")) {
+        let value = split_line(&text[at..], false).0.trim_end();
+        column.find(text, at..at + value.len(), Written::Plainly, found);
     }
 }
 
@@ -138,8 +153,11 @@ impl Table {
         let count = |line: &str| line.bytes().filter(|byte| Some(*byte) == self.dialect.separator).count();
         let has_data = |line: &str| line.contains(|next: char| next.is_ascii_digit() || next == '@');
         let (line, below) = (&text[start..body], &text[body..line_end(text, body)]);
-        let replaces_it = self.side == Some(Side::New) && above.starts_with('-');
-        let is_alike = self.dialect.drawing.is_none() && count(above) >= count(line) && !replaces_it;
+        let is_new_in_diff = self.side == Some(Side::New) && above.starts_with('-') || above.starts_with("@@");
+        let is_alike = self.dialect.drawing.is_none()
+            && count(above) > 0
+            && (count(above) >= count(line) || above.ends_with('"'))
+            && !is_new_in_diff;
         is_alike && (has_data(line) || !has_data(above) || !has_data(below))
     }
 

@@ -2,14 +2,14 @@
 
 use super::columns::{Column, secret_columns};
 use super::construct::{Construct, Slot};
-use super::context::{after_line_end, offset, run, starts_word, strip_prefix_in_any_case};
-use super::finding::Finding;
-use super::quoting::Written;
 use super::tables::Table;
+use crate::secrets::context::{after_line_end, offset, run, starts_word, strip_prefix_in_any_case};
+use crate::secrets::finding::Finding;
+use crate::secrets::quoting::Written;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-pub const KEYWORDS: [&str; 4] = ["insert into ", "replace into ", "copy ", "create table "];
+pub const KEYWORDS: [&str; 5] = ["insert into ", "ignore into ", "replace into ", "copy ", "create table "];
 /// How long a list of columns may be.
 const MAX_COLUMNS: usize = 16 << 10;
 const MAX_TABLES: usize = 1024;
@@ -62,6 +62,7 @@ impl Statements {
                 self.copy.start(Table::with_tabs(columns, labels?.len()), offset(text, rows));
             }
             _ => {
+                let rest = strip_prefix_in_any_case(rest, "overriding system value ").unwrap_or(rest);
                 let rows = offset(text, strip_prefix_in_any_case(rest, "values")?);
                 self.insert.start(
                     Tuples { columns, depth: 0, index: 0, is_in_string: is_in_string(), has_value: false },

@@ -1,7 +1,7 @@
 //! Base64 that decodes to a text with a secret in it.
 
-use super::context::{after_line_end, offset, run, skip_blanks};
-use super::finding::Finding;
+use crate::secrets::context::{after_line_end, offset, run, skip_blanks};
+use crate::secrets::finding::Finding;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD_NO_PAD;
 use std::ops::Range;

@@ -1,6 +1,6 @@
 //! What may go on for any number of lines, such as a table or a key, and so is read a step at a time.
 
-use super::finding::Finding;
+use crate::secrets::finding::Finding;
 
 /// A construct whose heading has been read. It holds no place in the text, whose start may be forgotten.
 pub trait Construct {

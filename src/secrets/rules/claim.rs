@@ -1,10 +1,11 @@
 //! What a secret's name says of the values that are nested under it.
 
-use super::finding::Finding;
 use super::literal::Literal;
-use super::names::{self, Meaning, is_one_of};
-use super::ties::{Name, Tie};
-use super::values::{self, Evidence};
+use super::name::Name;
+use super::names::{self, Evidence, Meaning, is_one_of};
+use super::ties::Tie;
+use super::values;
+use crate::secrets::finding::Finding;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -16,6 +17,7 @@ pub struct Claim {
     meaning: Meaning,
     /// A parser's `tokens` are words, and a container's `secrets` are names.
     is_vague: bool,
+    is_list: bool,
     reach: Reach,
 }
 
@@ -44,13 +46,14 @@ impl Claim {
             name: singular.into(),
             meaning,
             is_vague,
+            is_list,
             reach: if is_list { Reach::Phrases } else { Reach::Words },
         })
     }
 
     pub fn on_everything() -> Self {
         let meaning = Meaning { kind: "secret", needed: Evidence::Plain };
-        Self { name: "".into(), meaning, is_vague: false, reach: Reach::All }
+        Self { name: "".into(), meaning, is_vague: false, is_list: false, reach: Reach::All }
     }
 
     pub fn is_on_everything(&self) -> bool {
@@ -76,7 +79,9 @@ impl Claim {
         // A key or a login is made of many things, most of them public.
         let is_too_vague = outer.meaning.needed == Evidence::Random && outer.meaning.kind != "credentials";
         let describes = words.last().is_some_and(|word| names::describes(word));
-        (!is_too_vague && !describes).then(|| Self { reach: Reach::Evident, ..outer.clone() })
+        // In a list of passwords, the keys say whose they are.
+        let reach = if outer.is_list && outer.meaning.kind == "password" { outer.reach } else { Reach::Evident };
+        (!is_too_vague && !describes).then(|| Self { reach, ..outer.clone() })
     }
 
     /// For what is the value itself, and so may have several words.
@@ -89,13 +94,16 @@ impl Claim {
     }
 
     fn takes(&self, value: &str) -> bool {
+        let mut meaning = self.meaning;
         let tie = match self.reach {
             Reach::All => return !value.is_empty() && !values::is_reference(value),
             Reach::Words | Reach::Evident if value.contains(' ') => return false,
-            Reach::Evident
-                if self.meaning.kind != "password" && !values::is_made_up(value) && !values::is_random(value) =>
-            {
-                return false;
+            Reach::Evident if self.is_vague && meaning.kind != "secret" => {
+                if !values::is_made_up(value) && !values::is_random(value) {
+                    return false;
+                }
+                meaning.needed = Evidence::Plain;
+                Tie::Loose
             }
             Reach::Evident => Tie::Loose,
             Reach::Words | Reach::Phrases if self.is_vague => Tie::Loose,
@@ -103,6 +111,6 @@ impl Claim {
         };
         // Such as `ec2:Ipv4PoolId` under `conditionKeys`.
         let is_qualified_name = self.meaning.needed == Evidence::Random && value.contains(':');
-        !is_qualified_name && Literal::listed(value, tie).is_secret(&Name::alone(&self.name), self.meaning)
+        !is_qualified_name && Literal::listed(value, tie).is_secret(&Name::alone(&self.name), meaning)
     }
 }

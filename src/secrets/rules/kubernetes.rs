@@ -1,7 +1,7 @@
 //! Telling the `data` of a Kubernetes Secret from any other, in YAML and in JSON.
 
-use super::context::{ahead, behind, offset, skip_blanks, starts_word};
 use super::lines::{Margin, indentation, opens_item, split_line};
+use crate::secrets::context::{ahead, behind, offset, skip_blanks, starts_word};
 
 /// How far below its `kind` a Secret's data may start. Its metadata lies between.
 const MAX_METADATA: usize = 16 << 10;

@@ -1,12 +1,16 @@
 //! Finding the value that is given to the name of a secret.
 
-use super::context::{Quotes, ahead, behind, is_at_line_end, lead, offset, run, skip_blanks, starts_word};
+use super::commands;
 use super::literal::Literal;
-use super::names::{self, Meaning};
-use super::quoting::Written;
-use super::ties::{Name, Tie, starts_with_quote};
-use super::values::{self, Closer, Evidence, Value};
-use super::{Finding, commands};
+use super::name::Name;
+use super::names::{self, Evidence, Meaning};
+use super::ties::Tie;
+use super::values::{self, Closer, Value};
+use crate::secrets::context::{
+    Quotes, ahead, behind, is_at_line_end, lead, offset, run, skip_blanks, starts_with_quote, starts_word,
+};
+use crate::secrets::finding::Finding;
+use crate::secrets::quoting::Written;
 use std::ops::Range;
 
 const MAX_NAME: usize = 64;
@@ -126,7 +130,12 @@ fn read_value(text: &str, name: &Name, tie: Tie, at: usize, is_in_string: bool) 
             Value::new(text, at, Closer::Mark { quote: "]]>", is_in_string })
         }
         Tie::Element => Value::new(text, at, Closer::Mark { quote: "</", is_in_string }),
-        Tie::Field if name.lead.ends_with("${") => Value::new(text, at, Closer::Mark { quote: "}", is_in_string }),
+        Tie::Field if name.spelling == "pass" && name.lead.ends_with('\'') => {
+            Value::new(text, at, Closer::Mark { quote: "'", is_in_string })
+        }
+        Tie::Field if lead(text, at).rfind("${") > lead(text, at).rfind('}') => {
+            Value::new(text, at, Closer::Mark { quote: "}", is_in_string })
+        }
         Tie::Setting if is_variable => Value::new(text, at, Closer::Blank),
         _ => values::read(text, at, is_in_string),
     }

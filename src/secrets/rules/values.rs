@@ -1,19 +1,9 @@
 //! Where a value ends, and how much it looks like a secret.
 
-use super::context::{WINDOW, ahead, is_at_line_end, is_space_or_control, run};
-use super::names::{is_in_capitals, is_one_of, words};
-use super::placeholder;
+use super::names::{Evidence, is_in_capitals, is_one_of, words};
+use crate::secrets::context::{WINDOW, ahead, is_at_line_end, is_space_or_control, run};
+use crate::secrets::placeholder;
 use std::ops::Range;
-
-/// How much a value looks like a secret by itself.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub enum Evidence {
-    Plain,
-    /// Letters with digits or symbols, as people make up.
-    Mixed,
-    /// As programs make up.
-    Random,
-}
 
 /// What ends a value.
 #[derive(Clone, Copy, PartialEq)]

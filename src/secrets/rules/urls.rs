@@ -1,8 +1,8 @@
 //! Passwords and tokens in the address of a server.
 
-use super::Finding;
-use super::context::{ahead, is_space_or_control, lead, offset, run};
 use super::values::{is_jumbled, is_random, is_stand_in};
+use crate::secrets::context::{ahead, is_space_or_control, lead, offset, run};
+use crate::secrets::finding::Finding;
 use std::ops::Range;
 
 /// Longer than the window of other rules, since a token may serve as the password.
@@ -102,7 +102,8 @@ pub fn find_in_pgpass(text: &str, colon: usize) -> Option<Finding> {
     };
     let is_entry = is_name(host.trim_start_matches(['+', '-']))
         && is_name(database)
-        && (is_word(user) || user.len() > 4 && is_name(user));
+        && is_name(user)
+        && (is_word(user) || is_word(database) || user.len() > 4);
     let has_more_fields = password.replace("\\:", "").contains(':');
     password_at(offset(text, rest) + line.len() - password.len(), password)
         .filter(|_| is_entry && password.len() >= 4 && !has_more_fields)

@@ -1,8 +1,10 @@
 //! Secrets that a program's short option or an HTTP header introduces.
 
-use super::context::{ahead, offset, run, skip_blanks, starts_word, strip_prefix_in_any_case};
-use super::values::{self, Evidence, is_random, is_stand_in};
-use super::{Finding, has_placeholder};
+use super::names::Evidence;
+use super::values::{self, is_random, is_stand_in};
+use crate::secrets::context::{ahead, offset, run, skip_blanks, starts_word, strip_prefix_in_any_case};
+use crate::secrets::finding::Finding;
+use crate::secrets::placeholder::has_placeholder;
 
 /// An option that takes a password.
 pub struct PasswordOption {

@@ -1,6 +1,6 @@
 //! Going from line to line of a text that may be in a diff, behind a log's prefix, or inside a JSON string.
 
-use super::context::{after_line_end, run};
+use crate::secrets::context::{after_line_end, run};
 
 /// The line that `text` starts with, and the text from the next line on, if there is one.
 pub fn split_line(text: &str, is_in_string: bool) -> (&str, Option<&str>) {

@@ -1,0 +1,36 @@
+//! What is a secret. `scan` walks a text once, and asks each rule where `triggers` says that it may apply.
+//!
+//! - By its own spelling: `formats`, `private_keys`, `encoded`.
+//! - By what stands beside it: `assignments` (with `ties` and `literal`), `phrases`, `sentences`, `siblings`, `urls`,
+//!   `commands`.
+//! - By a heading that may be far above it, each a `construct`: `brackets` and `indented` (under a `claim`), `tables`
+//!   and `sql` (with `columns`).
+//!
+//! They are written by hand, because compiling as many patterns would take longer than the rest of a question.
+
+mod assignments;
+mod brackets;
+mod claim;
+mod columns;
+pub mod commands;
+mod construct;
+pub mod encoded;
+pub mod formats;
+mod indented;
+mod kubernetes;
+mod lines;
+mod literal;
+mod name;
+pub mod names;
+mod phrases;
+mod private_keys;
+pub mod scan;
+mod sentences;
+mod siblings;
+mod sql;
+mod tables;
+mod ties;
+mod triggers;
+mod urls;
+pub mod values;
+mod whole_table;
