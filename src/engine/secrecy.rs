@@ -108,7 +108,7 @@ impl Secrecy {
 
     /// `None` if there is nothing in it.
     pub fn vault(&self) -> Option<Vault> {
-        Some(self.hider.vault()).filter(|vault| !vault.is_blank()).map(|vault| vault.clone())
+        self.hider.vault().for_follow_up(|number| self.state().sent.contains(&number))
     }
 
     /// Says how many were replaced, once. `when` is added to that, as in " so far".

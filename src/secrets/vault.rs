@@ -11,6 +11,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::hash::BuildHasher;
 use std::ops::Range;
 
+/// More would take longer to hand to the pool than a follow-up is worth.
+const MAX_HELD_BYTES: usize = 4 << 20;
+
 /// It holds the real values, so it must never be written to disk.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(from = "Contents")]
@@ -41,6 +44,8 @@ struct Contents {
     kept: BTreeMap<u32, BTreeSet<String>>,
     /// The numbers of placeholders from earlier turns, whose values are no longer known.
     lost: BTreeSet<u32>,
+    /// The highest number that was issued. One below it without an entry is kept, or lost.
+    last_number: u32,
     /// A key of many lines is one secret.
     secrets: usize,
     /// A piece of the secret that was found last is in that count.
@@ -115,12 +120,22 @@ impl Vault {
 
     /// Whether no placeholder has anything behind it, or ever had.
     pub fn is_empty(&self) -> bool {
-        self.contents.entries.is_empty() && self.contents.lost.is_empty()
+        self.contents.last_number == 0 && self.contents.lost.is_empty()
     }
 
-    /// Whether a follow-up would gain nothing from it.
-    pub fn is_blank(&self) -> bool {
-        self.contents.entries.is_empty() && self.contents.kept.is_empty()
+    /// What a follow-up gets, if anything. Of very many secrets, that is those whose placeholders were sent.
+    pub fn for_follow_up(&self, was_sent: impl Fn(u32) -> bool) -> Option<Self> {
+        let all = &self.contents;
+        if all.values.len() <= MAX_HELD_BYTES {
+            return (!all.entries.is_empty() || !all.kept.is_empty()).then(|| self.clone());
+        }
+        let (kinds, kept, lost) = (all.kinds.clone(), all.kept.clone(), all.lost.clone());
+        let mut held = Contents { kinds, kept, lost, last_number: all.last_number, ..Contents::default() };
+        for (index, entry) in all.entries.iter().enumerate().filter(|(_, entry)| was_sent(entry.number)) {
+            held.values.push_str(all.value(index));
+            held.entries.push(Entry { end: held.values.len(), ..*entry });
+        }
+        Some(held.into())
     }
 
     pub fn has_secret(&self, number: u32) -> bool {
@@ -158,7 +173,9 @@ impl Vault {
     }
 
     pub(super) fn is_lost(&self, number: u32) -> bool {
-        self.contents.lost.contains(&number)
+        let was_dropped =
+            (1..=self.contents.last_number).contains(&number) && !self.contents.kept.contains_key(&number);
+        self.contents.lost.contains(&number) || was_dropped && self.secret(number).is_none()
     }
 
     /// Whether it was in the input with this number, and so is only text.
@@ -220,7 +237,7 @@ impl Vault {
             contents.secrets += 1;
             contents.has_counted_last = true;
         }
-        let mut number = contents.entries.last().map_or(1, |entry| entry.number + 1);
+        let mut number = contents.last_number + 1;
         while contents.kept.contains_key(&number) || contents.lost.contains(&number) {
             number += 1;
         }
@@ -228,6 +245,7 @@ impl Vault {
             Some(expected) => *expected,
             None => (contents.kind_index(finding.kind), finding.written.unwrap_or_default()),
         };
+        contents.last_number = number;
         contents.values.push_str(value);
         contents.entries.push(Entry { end: contents.values.len(), number, kind, written, role });
         let index = contents.entries.len() - 1;

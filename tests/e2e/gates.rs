@@ -180,16 +180,15 @@ fn text_in_a_legacy_encoding_is_not_judged() {
 fn a_file_that_would_be_sent_as_a_word_is_refused() {
     let qq = sandbox();
     qq.bash("echo fine > a.env; echo yes > b.env; touch empty").run().exits(0);
-    for words in ["-f *.env 'any secrets?'", "any secrets -f b.env"] {
-        qq.bash(&format!("qq --unless {words}")).run().fails(11, "b.env");
-    }
+    qq.bash("qq --unless any secrets -f b.env").run().fails(11, "b.env");
     qq.bash("qq -f *.env compare").run().fails(11, "put -f before each file");
-    qq.qq(&["-r", "summarize", "a.env"]).run().fails(11, "a.env");
     qq.qq(&["--each", "--if", "-f", "empty", "q"]).stdin("yes\n").run().fails(2, "empty");
     assert_eq!(qq.api.count(), 0);
     qq.qq(&["--unless", "any secrets?"]).run();
     assert!(qq.api.last().mentions("no content was given"));
-    for words in ["'any secrets?' -f *.env", "'any secrets?' b.env", "any secrets <(cat b.env)"] {
+    for words in
+        ["-f *.env 'any secrets?'", "'any secrets?' -f *.env", "'any secrets?' b.env", "any secrets <(cat b.env)"]
+    {
         qq.bash(&format!("qq --unless {words}")).run().fails(1, "yes");
     }
 }

@@ -154,3 +154,14 @@ fn json_with_a_number_for_a_password_stays_json() {
     assert_eq!(hider.hide(text), text.replace("8472910365", &format!("\"{FIRST}\"")));
     assert_eq!(restore(&hider, Target::Text, &hider.hide(text)).unwrap(), text);
 }
+
+#[test]
+fn of_very_many_secrets_a_follow_up_gets_those_that_were_sent() {
+    let first = hider();
+    first.hide(&(0..5).map(|number| format!("PASSWORD=a{number}{}\n", "b".repeat(900_000))).collect::<String>());
+    let second = hider();
+    second.inherit(first.vault().for_follow_up(|number| number == 2).unwrap());
+    assert!(restore(&second, Target::Text, "[secret:password:2]").unwrap().starts_with("a1b"));
+    assert!(restore(&second, Target::Text, FIRST).unwrap_err().message.contains("no longer known"));
+    assert_eq!(second.hide("PASSWORD=hunter2"), "PASSWORD=[secret:password:6]");
+}
