@@ -84,6 +84,9 @@ impl Cutter for Values {
         if !fields.is_empty() && fields.iter().all(is_withheld) {
             return Err(layout::nothing_to_ask());
         }
+        if opening.trim_start().starts_with("```") {
+            return Err(Error::usage("cannot read the JSON: it is inside a Markdown code fence"));
+        }
         if opening.trim_start().lines().next().map(str::trim) == Some("{") {
             let error = Error::usage("cannot read JSON Lines: the first value spans several lines");
             return Err(error.hint("jq -c . puts each value on a line, and jq .KEY picks an array"));

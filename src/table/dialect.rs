@@ -88,7 +88,7 @@ impl Dialect {
             (Quoting::Backslash, has_backslash),
             (Quoting::Doubled, true),
             (Quoting::None, is_broken && self.may_lack_quoting()),
-            (Quoting::Loose, is_broken && quotes != Quotes::Absent),
+            (Quoting::Loose, is_broken && quotes >= Quotes::Stray),
         ];
         for (quoting, _) in others.into_iter().filter(|(quoting, may_help)| *may_help && *quoting != self.quoting) {
             let quotes = self.splitter(quoting).split(bytes, start, flow, row)?;

@@ -1,6 +1,6 @@
 //! Taking in the start of a pipe, to see whether it ends or is a live stream.
 
-use super::numberer::read_chunk;
+use super::numberer::{CHUNK, read_chunk};
 use crate::error::{Context, Kind, Result};
 use crate::input::Stream;
 use std::io::{Seek, Write};
@@ -33,7 +33,9 @@ impl Taken {
             taken.bytes.write_all(&chunk).context(Kind::Io, "cannot keep the input in a temporary file")?;
             size += chunk.len();
             (taken.has_ended, taken.last_read) = (chunk.is_empty(), Instant::now());
-            if taken.has_ended || size > MAX_TAKEN || !pipe.is_ready_within(Some(patience)) {
+            // Without a place for a file, it is taken for a live stream, which needs none.
+            let is_full = size > MAX_TAKEN || (size + CHUNK > MAX_IN_MEMORY && taken.bytes.roll().is_err());
+            if taken.has_ended || is_full || !pipe.is_ready_within(Some(patience)) {
                 taken.bytes.rewind()?;
                 return Ok(taken);
             }

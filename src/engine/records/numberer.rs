@@ -5,7 +5,7 @@ use crate::input::Stream;
 use crate::records::{Reader, Record};
 use std::io::Read;
 
-const CHUNK: usize = 32 << 10;
+pub const CHUNK: usize = 32 << 10;
 
 /// A record with its place in the input, counted from 1.
 #[derive(Clone)]

@@ -4,7 +4,7 @@ use crate::error::{Error, Result};
 use crate::records::layout::{self, Layout};
 use crate::records::record::{Record, Subject};
 use crate::records::unread::{Unread, View};
-use crate::table::{Flow, Head, Row, RowKind, names};
+use crate::table::{Cell, Flow, Head, Row, RowKind, names};
 use crate::text;
 use std::sync::Arc;
 
@@ -16,6 +16,7 @@ pub struct Selection {
     /// The column from which on cells are sent without a name, unless they are empty. `None` under `--field`.
     surplus: Option<usize>,
     against: Option<usize>,
+    width: usize,
 }
 
 impl Selection {
@@ -50,7 +51,13 @@ impl Selection {
         let Subject::Row { cells: hidden_names, .. } = &header.subject else { unreachable!("a header is a row") };
         let hidden_keys = names::distinct(hidden_names);
         let names = sent.iter().map(|column| hidden_keys[*column].clone()).collect();
-        Ok(Self { sent, names, surplus: layout.fields.is_empty().then_some(named), against: withheld.first().copied() })
+        Ok(Self {
+            sent,
+            names,
+            surplus: layout.fields.is_empty().then_some(named),
+            against: withheld.first().copied(),
+            width: keys.len(),
+        })
     }
 
     /// `row` is the first in the input's text.
@@ -58,12 +65,21 @@ impl Selection {
         let label = self.against.map(|column| row.text(input.text(), column).trim().to_string());
         let expected = label.filter(|label| row.kind == RowKind::Cells && !label.is_empty());
         let record = input.take(row.span.end, |view| match row.kind {
+            RowKind::Cells if self.is_several_rows(row, view) => {
+                Subject::Unreadable("it holds rows that end in CR alone".into())
+            }
             RowKind::Cells => self.subject(row, view).if_fit(false, layout),
             RowKind::Blank => Subject::Blank,
             RowKind::Decoration => Subject::Decoration,
             RowKind::Unreadable(why) => Subject::Unreadable(why.into()),
         });
         Record { expected, ..record }
+    }
+
+    /// Where other rows end in LF, a CR is text, unless it stands among more cells than a row has.
+    fn is_several_rows(&self, row: &Row, view: &View) -> bool {
+        let has_cr = |cell: &Cell| !cell.is_quoted && view.text()[cell.span.clone()].contains('␍');
+        row.cells.len() > self.width && row.cells.iter().any(has_cr)
     }
 
     fn subject(&self, row: &Row, view: &View) -> Subject {

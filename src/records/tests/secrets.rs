@@ -1,6 +1,7 @@
 //! Secrets are found in the stream, before it is cut.
 
 use super::*;
+use proptest::prelude::*;
 
 const PASSWORD: &str = "Kq92tr0ub4dorA";
 
@@ -38,4 +39,42 @@ fn a_live_stream_is_hidden_forwards() {
     let mut reader = reader(layout(Format::Lines { nul: false }));
     assert_eq!(after_pause(&mut reader, "- name: DB_PASSWORD\n  val"), ["- name: DB_PASSWORD"]);
     assert_eq!(after_pause(&mut reader, &format!("ue: {PASSWORD}\n")), ["  value: [secret:password:1]"]);
+}
+
+/// Ways to name a secret, which `§` stands for, and lines that name none.
+const PIECES: [&str; 9] = [
+    "- name: DB_PASSWORD\n  value: §\n",
+    "password: |\n  §\n",
+    "passwords:\n  - §\n",
+    "\nuser,password\nann,§\n\n",
+    "{\"token\": \"§\"}\n",
+    "\x1b[1mpassword\x1b[m=§\n",
+    "tried § twice\n",
+    "an ordinary line\n",
+    "\n",
+];
+
+proptest! {
+    #![proptest_config(proptest::test_runner::Config { cases: 48, ..crate::seeded() })]
+
+    #[test]
+    fn what_a_whole_send_hides_is_in_no_record(
+        pieces in prop::collection::vec((prop::sample::select(&PIECES[..]), 0..3usize), 1..8),
+        format in prop::sample::select(vec![Format::Lines { nul: false }, start(""), Format::Jsonl]),
+        line_end in "\r?\n",
+        size in 1..40usize,
+    ) {
+        let secrets = [PASSWORD, "Vx81plover7zq", "Zt55heron3wqp"];
+        let body: String = pieces.iter().map(|(piece, secret)| piece.replace('§', secrets[*secret])).collect();
+        let text = format!("0\n{body}").replace('\n', &line_end);
+        let whole = Hider::new(Purpose::Question).hide(&crate::text::show_controls(&text, Reading::Tidy));
+
+        let hider = Arc::new(Hider::new(Purpose::Question));
+        let mut reader = Reader::new(layout(format), hider.clone());
+        text.as_bytes().chunks(size).chain([&[][..]]).for_each(|chunk| reader.push(chunk));
+        let sent = hider.hide_known(&describe(&ready(&mut reader).unwrap()).join("\n")).into_owned();
+        for secret in secrets {
+            prop_assert!(whole.contains(secret) || !sent.contains(secret), "{}", sent);
+        }
+    }
 }

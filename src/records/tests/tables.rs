@@ -62,6 +62,7 @@ fn no_row_is_taken_for_the_header() {
     assert_eq!(rows("id,tags\n1,a;b;c\n2,d;e;f\n").len(), 2);
     assert_eq!(rows("land,2020,2021\nPeru,1,2\n").len(), 1);
     assert_eq!(rows("0,1\n5,6\n").len(), 1);
+    assert_eq!(rows("a,b\nx,y\rz,w\n"), ["!it holds rows that end in CR alone"]);
     assert_eq!(rows("text,\nsome,note\nmore,\nyet more,\n").len(), 3);
 }
 
