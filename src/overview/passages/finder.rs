@@ -1,7 +1,7 @@
 //! Counting a question's words in a text, in whatever form they stand there.
 
 use super::question::{Question, Term, stem};
-use super::words::{is_boundary, word_at};
+use super::words::{is_boundary, joined, small, word_at};
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
 /// What a related word counts for: `config` for "configuration", or `threadpool` for "pool".
@@ -78,6 +78,7 @@ fn spellings(opening: &str) -> Vec<String> {
     let (first, rest) = opening.split_at(opening.ceil_char_boundary(1));
     let mut spellings = vec![opening.into(), first.to_uppercase() + rest, opening.to_uppercase()];
     spellings.dedup_by(|one, other| one.eq_ignore_ascii_case(other));
+    spellings.extend((first == "i").then(|| format!("İ{rest}")));
     spellings
 }
 
@@ -102,7 +103,7 @@ fn compare(term: &Term, text: &str, start: usize) -> Option<(usize, f32)> {
         return None;
     }
     let word = word_at(text, start);
-    if starts_word && has_root && stem(&word.to_lowercase()) == term.stem {
+    if starts_word && has_root && stem(&joined(word)) == term.stem {
         return Some((start + word.len(), 1.0));
     }
     let is_abbreviation = word.len() == length && shared >= SHORTEST_RELATED;
@@ -118,10 +119,9 @@ fn shared_start(word: &str, text: &str) -> (usize, usize) {
         if at == length && matches!(character, '_' | '-') {
             continue;
         }
-        let small =
-            if character.is_ascii() { Some(character.to_ascii_lowercase()) } else { character.to_lowercase().next() };
+
         match word[shared..].chars().next() {
-            Some(wanted) if Some(wanted) == small => shared += wanted.len_utf8(),
+            Some(wanted) if wanted == small(character) => shared += wanted.len_utf8(),
             _ => break,
         }
         length = at + character.len_utf8();

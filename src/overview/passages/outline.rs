@@ -3,10 +3,13 @@
 use super::excerpt::title;
 use super::layout::Section;
 use super::mark::TABLE;
+use super::marker::Style;
 use super::scan::Scan;
 use crate::error::Result;
 use crate::input::Document;
-use crate::text::{clip, flatten};
+use crate::json;
+use crate::text::{clip, counted, flatten, within};
+use serde::de::IgnoredAny;
 use std::collections::{BTreeMap, HashSet};
 
 const LABEL_WIDTH: usize = 70;
@@ -14,6 +17,8 @@ const LABEL_WIDTH: usize = 70;
 const MAX_READ: usize = 2000;
 /// Room for the line that says what is left out.
 const NOTE: usize = 40;
+/// Parsing more JSON than this for its keys would be noticed.
+const MAX_PARSED: usize = 32 << 20;
 
 /// The outer levels first. Of the level at which the budget ends, it lists sections that are spread evenly.
 pub fn headings(document: &Document, scan: &Scan, budget: usize) -> Result<String> {
@@ -23,6 +28,9 @@ pub fn headings(document: &Document, scan: &Scan, budget: usize) -> Result<Strin
         levels.entry(section.level).or_default().push(section);
     }
     let Some(mut room) = budget.checked_sub(title.len() + NOTE) else { return Ok(String::new()) };
+    if scan.style == Style::Json && levels.is_empty() {
+        return Ok(title + &top_keys(document, room));
+    }
     let mut listed = BTreeMap::new();
     // A page's running head is listed once.
     let mut seen = HashSet::new();
@@ -55,4 +63,13 @@ pub fn headings(document: &Document, scan: &Scan, budget: usize) -> Result<Strin
     let left_out = levels.values().map(Vec::len).sum::<usize>() - listed.len();
     let note = if left_out > 0 { format!("[{left_out} more not listed]\n") } else { String::new() };
     Ok(title + &listed.into_values().collect::<String>() + &note)
+}
+
+/// JSON on one line has no sections, so its outermost keys stand in for them.
+fn top_keys(document: &Document, budget: usize) -> String {
+    let parse = || serde_json::from_reader::<_, BTreeMap<String, IgnoredAny>>(document.text.reader()).ok();
+    let Some(keys) = (document.size() <= MAX_PARSED).then(parse).flatten() else { return String::new() };
+    let listed: Vec<String> = keys.keys().take(MAX_READ).map(|key| json::string(key)).collect();
+    let line = format!("{}: {}", counted(keys.len(), "key"), listed.join(" "));
+    if line.len() > budget { within(line, budget) + "…\n" } else { line + "\n" }
 }

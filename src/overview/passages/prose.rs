@@ -19,6 +19,7 @@ const LONGEST_CELL: usize = 24;
 /// What the lines so far say about the next one.
 #[derive(Default)]
 pub struct Prose {
+    is_paged: bool,
     is_in_fence: bool,
     has_marked_headings: bool,
     follows_text: bool,
@@ -35,14 +36,15 @@ impl Prose {
             return Mark::Blank;
         }
         if let Some(page) = text.strip_prefix("[page ").and_then(|rest| rest.strip_suffix(']')?.parse().ok()) {
-            *self = Self::default();
+            *self = Self { is_paged: true, ..Self::default() };
             return Mark::Page(page);
         }
         self.is_in_fence ^= text.starts_with("```");
         if self.is_in_fence {
             return Mark::Plain;
         }
-        let marked = marked_heading(text, following);
+        // On a PDF's page, `#` starts a comment in an example.
+        let marked = marked_heading(text, following).filter(|_| !self.is_paged);
         self.has_marked_headings |= marked.is_some();
         if marked.is_none() && is_row(text) {
             return self.row(text);
@@ -77,7 +79,8 @@ impl Prose {
 /// `## Title`, `== Title`, or a title that is underlined.
 fn marked_heading(text: &str, following: &str) -> Option<u16> {
     let signs = text.bytes().take_while(|sign| b"#=".contains(sign)).count();
-    if (1..=6).contains(&signs) && text[signs..].starts_with(' ') {
+    let goes_on_a_formula = text.starts_with("= ") && !text.ends_with('=');
+    if (1..=6).contains(&signs) && text[signs..].starts_with(' ') && !goes_on_a_formula {
         return Some(signs as u16);
     }
     let (level, sign) = (1..).zip(['=', '-', '~']).find(|(_, sign)| following.starts_with(*sign))?;

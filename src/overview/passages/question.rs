@@ -113,7 +113,7 @@ impl Question {
         }
         // Three letters keep most false starts away, but "try" and "tried", whose stem is "tri", share only two.
         let shared = if stem.len() == 3 && stem.ends_with('i') { 2 } else { 3 };
-        let length = shared.min(first_part.chars().count()).min(stem.chars().count());
+        let length = shared.min(first_part.chars().count()).min(stem.chars().count()).max(1);
         let is_unspaced = word.starts_with(|first| class(first) == Class::Unspaced);
         self.terms.push(Term {
             opening: word.chars().take(length).collect(),
@@ -186,6 +186,6 @@ fn searchable(word: &str) -> Vec<String> {
     match (class(characters[0]), characters.len()) {
         (Class::Unspaced, 2..) => characters.windows(2).map(String::from_iter).collect(),
         (Class::Lower | Class::Upper, 1) => Vec::new(),
-        _ => vec![word.to_lowercase()],
+        _ => vec![joined(word)],
     }
 }

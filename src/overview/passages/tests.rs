@@ -42,6 +42,7 @@ fn words_are_found_in_any_form() {
         ("configuration", "load_config()"),
         ("änderung", "Die ÄNDERUNG"),
         ("Kündigungsfristen", "Die Kündigungsfrist beträgt"),
+        ("İptal", "İptal koşulları"),
         ("ошибки", "Ошибка записи"),
         ("上传失败后如何重试？", "如果上传失败，系统会重试三次。"),
         ("解約の予告期間は？", "解約予告期間は三か月です。"),
@@ -103,6 +104,12 @@ fn json_loses_its_indentation_and_a_long_line_is_cut_around_the_match() {
     let others = "{\"kind\":\"cat\"},".repeat(100_000);
     let found = search(&[document("b.json", format!("[{others}{{\"kind\":\"zebra\"}},{others}0]"))], "zebra");
     assert!(found.contains("\n1:…{") && found.contains("zebra") && found.ends_with("},…\n--\n"), "{found}");
+}
+
+#[test]
+fn json_on_one_line_is_outlined_by_its_keys() {
+    let shown = overview(&[document("a.json", r#"{"info":{"title":"Zoo"},"paths":[]}"#)], "", BUDGET);
+    assert!(shown.contains("2 keys: \"info\" \"paths\"\n"), "{shown}");
 }
 
 #[test]
@@ -191,7 +198,14 @@ proptest! {
     }
 
     #[test]
-    fn a_word_that_stands_once_is_shown_in_any_budget(
+fn any_question_on_any_text_gets_an_overview(name in "(\\PC{0,4}/){0,2}a\\.(rs|md|json)", text in "(\\PC{0,9}[ \n]){0,20}", cut in 0..60usize) {
+    let question: String = text.chars().take(cut).collect();
+    let output = overview(&[document(&name, text.to_uppercase() + &text), document("b.md", "")], &question, 1024);
+    prop_assert!(output.contains(LEGEND) && output.len() <= 1024);
+}
+
+#[test]
+fn a_word_that_stands_once_is_shown_in_any_budget(
         (extension, text) in any_document(),
         place in any::<prop::sample::Index>(),
         budget in 1024..BUDGET,

@@ -55,7 +55,16 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
 
 /// An identifier without its case style: `max_age` and `MaxAge` are both `maxage`.
 pub fn joined(identifier: &str) -> String {
-    identifier.chars().filter(|character| class(*character) != Class::Other).flat_map(char::to_lowercase).collect()
+    identifier.chars().filter(|character| class(*character) != Class::Other).map(small).collect()
+}
+
+/// In lower case, and still one character, which `to_lowercase` does not promise for the Turkish `İ`.
+pub fn small(character: char) -> char {
+    if character.is_ascii() {
+        character.to_ascii_lowercase()
+    } else {
+        character.to_lowercase().next().unwrap_or(character)
+    }
 }
 
 /// `list` is words with spaces between them.
