@@ -34,6 +34,12 @@ impl Span {
         }
     }
 
+    fn with(&self, other: &Self) -> Self {
+        let mut both = self.clone();
+        other.0.iter().flat_map(|(low, high)| [low, high]).for_each(|text| both.add(text));
+        both
+    }
+
     pub fn range(&self) -> Option<(Value<'static>, Value<'static>)> {
         self.0.clone().map(|(low, high)| (Value::Text(low.into()), Value::Text(high.into())))
     }
@@ -75,7 +81,7 @@ impl Numbers {
             self.addresses += u64::from(cell.parse::<Ipv4Addr>().is_ok());
         }
         if readings.unit.is_empty() {
-            self.bare += u64::from(cell != "0");
+            self.bare += u64::from(!matches!(cell.as_bytes(), [b'0']));
         } else if self.unit.is_empty() {
             self.unit = readings.unit;
         } else if self.unit != readings.unit {
@@ -113,7 +119,8 @@ pub struct Cells {
     /// All other cells.
     words: u64,
     first_words: Vec<String>,
-    /// For each of `ORDERS`, until a word is no date in it.
+    iso_dates: Span,
+    /// The other dates under each of `ORDERS`, until a word is no date in it.
     dates: [Option<Span>; 2],
     /// Some date reads differently in the two orders.
     order_matters: bool,
@@ -131,6 +138,7 @@ impl Cells {
             words: 0,
             first_words: Vec::new(),
             dates: [Some(Span::default()), Some(Span::default())],
+            iso_dates: Span::default(),
             order_matters: false,
             first_unusual_date: None,
             all_look_like_dates: true,
@@ -145,7 +153,7 @@ impl Cells {
         self.tally.add(cell, "");
         let cell = cell.trim_ascii();
         if self.all_look_like_dates && date::is_iso(cell) {
-            self.dates.iter_mut().flatten().for_each(|span| span.add(cell));
+            self.iso_dates.add(cell);
         } else if let Some(readings) = number::read(cell) {
             return self.numbers.add(cell, readings);
         } else if number::is_missing(cell) {
@@ -221,7 +229,7 @@ impl Cells {
             column.written = self.numbers.first_unusual.clone().or(with_marks);
         } else if let Some((span, order)) = self.dates() {
             column.kind = Type::Date(order);
-            column.range = span.range();
+            column.range = span.with(&self.iso_dates).range();
             column.written = self.first_unusual_date.clone();
         } else if values + self.missing > 0 {
             column.kind = Type::Text;

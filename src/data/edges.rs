@@ -89,8 +89,7 @@ impl Held {
 
 #[inline]
 pub fn is_total_label(cell: &str) -> bool {
-    let cell = cell.trim_end_matches(':');
-    TOTAL_LABELS.iter().any(|label| label.eq_ignore_ascii_case(cell))
+    number::is_one_of(cell.strip_suffix(':').unwrap_or(cell), &TOTAL_LABELS)
 }
 
 /// A spreadsheet adds before it rounds, so its total is a little off that of the figures it shows.

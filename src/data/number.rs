@@ -75,13 +75,25 @@ impl Readings {
     }
 }
 
+#[inline]
 pub fn is_missing(text: &str) -> bool {
-    text.is_empty() || MISSING.iter().any(|word| word.eq_ignore_ascii_case(text))
+    text.is_empty() || is_one_of(text, &MISSING)
+}
+
+/// In any letter case. `words` are in lower case.
+#[inline(always)]
+pub fn is_one_of<const COUNT: usize>(text: &str, words: &[&str; COUNT]) -> bool {
+    let Some(first) = text.as_bytes().first().map(u8::to_ascii_lowercase) else { return false };
+    words.iter().any(|word| word.len() == text.len() && word.as_bytes()[0] == first && word.eq_ignore_ascii_case(text))
 }
 
 /// `None` if it is no number under either mark.
 #[inline]
 pub fn read(text: &str) -> Option<Readings> {
+    // A short cut for words. Of the units, only `kr` and `zł` start with a small letter, and none has one second.
+    if matches!(text.as_bytes(), [b'a'..=b'j' | b'l'..=b'y', ..] | [b'A'..=b'Z', b'a'..=b'z', ..]) {
+        return None;
+    }
     read_plain(text.as_bytes()).or_else(|| read_any(text))
 }
 
@@ -147,7 +159,7 @@ fn sign_and_unit(before: &str, after: &str) -> Option<(bool, &'static str)> {
                     return None;
                 }
             } else if next != bracket && !next.is_whitespace() {
-                let found = UNITS.into_iter().find(|unit| rest.starts_with(unit))?;
+                let found = UNITS.into_iter().find(|unit| unit.starts_with(next) && rest.starts_with(unit))?;
                 if unit.replace(found).is_some() {
                     return None;
                 }
@@ -243,7 +255,7 @@ mod tests {
         #![proptest_config(crate::seeded())]
 
         #[test]
-        fn the_short_cut_changes_nothing(text in "-?[0-9]{0,9}\\.?[0-9]{0,7}") {
+        fn the_short_cut_changes_nothing(text in "(-|kr|zł|Kč|EUR|Ab|x)?[0-9]{0,9}\\.?[0-9]{0,7}") {
             prop_assert_eq!(read(&text), read_any(&text));
         }
 

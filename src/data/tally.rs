@@ -14,6 +14,8 @@ const SAMPLED_FROM: u64 = 50_000;
 const SAMPLING: u64 = 16;
 /// An estimate of fewer than one value in this many is mostly chance.
 const RAREST_ESTIMATE: u64 = 200;
+/// Once it estimates, it follows only so many values, which stay in the processor's cache.
+const CANDIDATES: usize = 1024;
 /// As many as a profile ever lists.
 const MOST_COMMON: usize = 24;
 
@@ -78,10 +80,13 @@ impl Tally {
         if self.registers.is_empty() {
             self.registers = vec![0; 1 << REGISTER_BITS];
             self.entries.iter().for_each(|entry| register(&mut self.registers, entry.hash));
+            self.capacity = self.capacity.min(CANDIDATES);
         }
         let mut counts: Vec<u64> = self.entries.iter().map(|entry| entry.count).collect();
-        let median = *counts.select_nth_unstable(self.capacity / 2).1;
-        self.entries.retain(|entry| entry.count > median);
+        let cut = counts.len() - 1 - self.capacity / 2;
+        let least = *counts.select_nth_unstable(cut).1;
+        self.entries.retain(|entry| entry.count > least);
+        self.entries.shrink_to(self.capacity + 1, |entry| entry.hash);
     }
 
     /// `value_of` gets the kind and the text, joined. Where it gives `5` for both `5.0` and `$5`, they count as one.
