@@ -6,7 +6,7 @@ use calamine::{Data, ExcelDateTime, Ods, Reader, SheetType, SheetVisible, Xlsx};
 use quick_xml::events::{BytesStart, Event};
 use std::collections::BTreeSet;
 use std::fmt::{Display, Write};
-use std::io::{self, BufReader, Cursor, Read};
+use std::io::{BufReader, Cursor, Read};
 use zip::ZipArchive;
 
 /// A million rows of a dozen columns come to about this much XML.
@@ -39,7 +39,7 @@ fn is_ods(archive: &mut Archive) -> bool {
 /// Those that are not empty, in order, but with hidden ones last.
 pub fn sheets(bytes: &[u8], stop: &Stop) -> Result<Vec<Sheet>> {
     let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(unreadable)?;
-    check_unpacked_size(&mut archive, stop)?;
+    check_unpacked_size(&mut archive)?;
     if is_ods(&mut archive) {
         check_ods_size(&mut archive, stop)?;
         return read_sheets(Ods::new(Cursor::new(bytes)).map_err(unreadable)?, |book, name, grid| {
@@ -84,21 +84,14 @@ fn too_large(why: impl Display) -> Error {
     unreadable(why).hint("save the sheet as CSV, which may have any size")
 }
 
-/// An archive can lie about its sizes, so after a look at them it is unpacked once to see.
-fn check_unpacked_size(archive: &mut Archive, stop: &Stop) -> Result<()> {
-    let mut stated = Vec::new();
+/// The `zip` crate fails on a part that is larger than it says, so a test of the stated sizes is enough.
+fn check_unpacked_size(archive: &mut Archive) -> Result<()> {
+    let mut size = 0_u64;
     for index in 0..archive.len() {
-        stated.push(archive.by_index_raw(index).map_err(unreadable)?.size());
+        size = size.saturating_add(archive.by_index_raw(index).map_err(unreadable)?.size());
     }
-    if stated.iter().copied().fold(0, u64::saturating_add) > MAX_UNPACKED {
+    if size > MAX_UNPACKED {
         return Err(too_large(format!("it unpacks to more than {} MiB", MAX_UNPACKED >> 20)));
-    }
-    for (index, size) in stated.into_iter().enumerate() {
-        stop.check()?;
-        let mut part = archive.by_index(index).map_err(unreadable)?.take(size + 1);
-        if io::copy(&mut part, &mut io::sink()).map_err(unreadable)? > size {
-            return Err(unreadable("it unpacks to more than it says"));
-        }
     }
     Ok(())
 }
