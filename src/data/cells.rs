@@ -1,7 +1,7 @@
 //! From the cells of a column to its type and its figures.
 
 use super::date::{self, Order};
-use super::number::{self, Mark, Readings};
+use super::number::{self, Mark, Number, Readings};
 use super::sums::Sums;
 use super::survey::{Column, Type};
 use super::tally::Tally;
@@ -10,6 +10,11 @@ use std::cmp::Ordering;
 use std::net::Ipv4Addr;
 
 const ORDERS: [Order; 2] = [Order::DayFirst, Order::MonthFirst];
+/// The years 1954 to 2064, as a spreadsheet counts days.
+const SERIAL_DAYS: std::ops::Range<f64> = 20_000.0..60_000.0;
+/// How many distinct values are counted exactly: in one column, and in all together.
+const EXACT_IN_COLUMN: usize = 25_000;
+const EXACT_IN_TABLE: usize = 300_000;
 /// How many of the words among a column's numbers are named.
 const NAMED_WORDS: usize = 3;
 
@@ -129,9 +134,10 @@ pub struct Cells {
 }
 
 impl Cells {
-    pub fn new(capacity: usize) -> Self {
+    /// For one of so many columns.
+    pub fn new(columns: usize) -> Self {
         Self {
-            tally: Tally::new(capacity),
+            tally: Tally::new((EXACT_IN_TABLE / columns).min(EXACT_IN_COLUMN)),
             empty: 0,
             missing: 0,
             numbers: Numbers::default(),
@@ -209,6 +215,10 @@ impl Cells {
         (self.is_numbers() && self.numbers.conflict(mark).is_none()).then(|| (self.numbers.under(mark), mark))
     }
 
+    pub fn is_dates(&self) -> bool {
+        self.dates().is_some()
+    }
+
     fn dates(&self) -> Option<(&Span, Order)> {
         match &self.dates {
             _ if self.words == 0 || self.numbers.count > 0 => None,
@@ -221,12 +231,20 @@ impl Cells {
     pub fn finish(&self, name: String, usual: Mark) -> Column {
         let (values, nulls) = (self.numbers.count + self.words, self.empty + self.missing);
         let mut column = Column { name, values, nulls, ..Column::default() };
-        if let Some((sums, mark)) = self.sums(usual) {
+        let name = column.name.to_lowercase();
+        // As numbers, the versions 3.1 and 3.10 would be one.
+        let is_version = |sums: &Sums| sums.has_reals() && name.ends_with("version") && !name.ends_with("nversion");
+        if let Some((sums, mark)) = self.sums(usual).filter(|(sums, _)| !is_version(sums)) {
             column.kind = if sums.has_reals() { Type::Real(mark) } else { Type::Integer(mark) };
             column.range = sums.range().map(|(low, high)| (low.into(), high.into()));
             column.mean = Some(sums.sum() / sums.count as f64);
             let with_marks = self.numbers.first_ambiguous.clone().filter(|_| mark == Mark::Comma);
             column.written = self.numbers.first_unusual.clone().or(with_marks);
+            let are_days =
+                |(low, high): (Number, Number)| [low, high].iter().all(|day| SERIAL_DAYS.contains(&day.as_f64()));
+            if name.contains("date") && sums.range().is_some_and(are_days) {
+                column.warning = Some("perhaps a spreadsheet's days; date(x + 2415018.5) gives the date".into());
+            }
         } else if let Some((span, order)) = self.dates() {
             column.kind = Type::Date(order);
             column.range = span.with(&self.iso_dates).range();

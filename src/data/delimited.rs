@@ -5,7 +5,7 @@ use super::cells::Cells;
 use super::edges::{self, Held};
 use super::misfits::Misfits;
 use super::number::Mark;
-use super::survey::{MAX_COLUMNS, SAMPLE_BYTES, Survey, column_names};
+use super::survey::{Column, MAX_COLUMNS, SAMPLE_BYTES, Survey, Type, column_names};
 use super::value::quoted;
 use crate::error::Result;
 use crate::input::Text;
@@ -19,9 +19,6 @@ const BLOCK: u64 = 128 << 10;
 const FOOT_BYTES: u64 = 1024;
 /// From this size on, two threads each take half of the columns.
 const TWO_THREADS_FROM: u64 = 1 << 20;
-/// How many distinct values are counted exactly: in one column, and in all together.
-const EXACT_IN_COLUMN: usize = 25_000;
-const EXACT_IN_TABLE: usize = 300_000;
 
 pub struct Delimited {
     text: Text,
@@ -105,10 +102,9 @@ impl Delimited {
 
     /// Over every `step`th column from `start`.
     fn pass(&self, start: usize, step: usize, stop: &Stop) -> Result<Pass> {
-        let capacity = (EXACT_IN_TABLE / self.width().max(1)).min(EXACT_IN_COLUMN);
         let named_width = self.head.names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
         let mine = (start..self.width()).step_by(step);
-        let mut pass = Pass { columns: mine.clone().map(|_| Cells::new(capacity)).collect(), ..Pass::default() };
+        let mut pass = Pass { columns: mine.clone().map(|_| Cells::new(self.width())).collect(), ..Pass::default() };
         let mut after_gap = false;
         self.for_each_row(stop, |text, row, offset, fit| {
             let follows_gap = std::mem::replace(&mut after_gap, fit == Fit::Gap);
@@ -165,6 +161,10 @@ impl Delimited {
         survey.rows = survey.kept.end - survey.kept.start;
         survey.columns =
             pass.columns.iter().zip(&self.names).map(|(cells, name)| cells.finish(name.clone(), mark)).collect();
+        // A separator at the end of every row makes no column.
+        let is_void = |(column, name): (&Column, &String)| column.kind == Type::Null && name.is_empty();
+        let last = survey.columns.iter().zip(&self.head.names).rposition(|pair| !is_void(pair));
+        survey.columns.truncate(last.unwrap_or(0) + 1);
         for row in ends {
             let values = row.cells.iter().zip(&survey.columns).map(|(cell, column)| column.kind.read(cell));
             survey.ends.push(values.map(|value| value.clipped(SAMPLE_BYTES)).collect());

@@ -54,12 +54,14 @@ impl Held {
         self.cells.iter().zip(columns).any(|(cell, column)| cell.is_empty() && column.is_never_empty())
     }
 
-    /// Words over columns of numbers, and no more than that: `,kg,m`.
+    /// Words over columns of numbers or dates, and no more than that: `,kg,m`.
     pub fn is_units(&self, columns: &[Cells], mark: Mark) -> bool {
-        let over_numbers = self.cells.iter().zip(columns).filter(|(_, column)| column.sums(mark).is_some());
-        let words = over_numbers.filter(|(cell, _)| !number::is_missing(cell)).count();
-        let are_all_words = words == self.filled().count();
-        words > 0 && !self.has_number() && are_all_words && (words > 1 || self.has_odd_gap(columns))
+        let words = || self.cells.iter().zip(columns).filter(|(cell, _)| !number::is_missing(cell));
+        let is_out_of_place = |(cell, column): (&String, &Cells)| {
+            column.sums(mark).is_some() || (column.is_dates() && !cell.contains(|c: char| c.is_ascii_digit()))
+        };
+        let count = words().count();
+        !self.has_number() && words().all(is_out_of_place) && (count > 1 || (count == 1 && self.has_odd_gap(columns)))
     }
 
     /// One remark under a table of several columns, such as `Source: census`.

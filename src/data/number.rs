@@ -128,6 +128,12 @@ fn read_plain(bytes: &[u8]) -> Option<Readings> {
 }
 
 fn read_any(text: &str) -> Option<Readings> {
+    // Chinese and Japanese keyboards type digits and marks in a wide form, at a fixed distance from ASCII.
+    let narrow = |wide: char| ('！'..='～').contains(&wide).then(|| char::from((wide as u32 - 0xfee0) as u8));
+    if text.len() <= LONGEST && !text.is_ascii() && text.chars().any(|character| narrow(character).is_some()) {
+        let text: String = text.chars().map(|character| narrow(character).unwrap_or(character)).collect();
+        return read_any(&text).map(|readings| Readings { is_plain: false, ..readings });
+    }
     let first = text.bytes().take(LONGEST).position(|byte| byte.is_ascii_digit()).filter(|_| text.len() <= LONGEST)?;
     let first = first - usize::from(text[..first].ends_with('.'));
     let end = text.bytes().rposition(|byte| byte.is_ascii_digit())? + 1;
@@ -226,6 +232,7 @@ mod tests {
             ("−3", -3.0),
             ("42-", -42.0),
             ("+4", 4.0),
+            ("１２.５", 12.5),
             (".5", 0.5),
             ("5.", 5.0),
             ("1.5E-3", 0.0015),

@@ -46,6 +46,8 @@ pub struct Column {
     pub is_nested: bool,
     /// The key in the JSON records.
     pub(super) key: String,
+    /// It holds JSON strings, but they spell numbers or dates, and are read like the cells of a table.
+    pub(super) is_spelled: bool,
 }
 
 /// What the arrays and objects of a column hold.

@@ -87,12 +87,11 @@ fn an_ambiguous_column_follows_the_others_or_is_said_to_be_in_doubt() {
 
 #[test]
 fn titles_units_totals_and_footnotes_are_left_out_and_named() {
-    let text =
-        "Sales in 2020\n\nitem,count,price\n,pieces,EUR\na,1,1.10\nb,2,2.20\nc,4,3.30\n\nTotal,7,6.60\nSource: us\n";
+    let text = "Sales in 2020\n\nitem,count,price\n,-,EUR\na,1,1.10\nb,2,2.20\nc,4,3.30\n\nTotal,7,6.60\nSource: us\n";
     let (survey, rows) = first(Kind::Table, text);
     assert_eq!(shown(&rows), r#""a",1,1.1 "b",2,2.2 "c",4,3.3"#);
     assert_eq!(shown(&survey.ends), r#""a",1,1.1 "c",4,3.3"#);
-    for said in ["Sales in 2020", "pieces, EUR", "Total, 7, 6.60", "Source: us"] {
+    for said in ["Sales in 2020", "-, EUR", "Total, 7, 6.60", "Source: us"] {
         assert!(survey.notes.concat().contains(said), "{:?}", survey.notes);
     }
     assert_eq!(first(Kind::Table, "item,count\na,3\nb,4\n,7\n").0.rows, 2);
@@ -160,11 +159,23 @@ fn records_are_found_however_the_json_holds_them() {
 #[test]
 fn json_values_keep_their_types_and_digits() {
     let text =
-        r#"{"a": 12345678901234567890, "b": "5", "c": { "d": [1.10, true] }, "pin": [secret:password:1], "b": 6}"#;
+        r#"{"a": 12345678901234567890, "b": "x", "c": { "d": [1.10, true] }, "pin": [secret:password:1], "b": 6}"#;
     assert_eq!(
         shown(&first(Kind::JsonLines, text).1),
-        r#""12345678901234567890","5","{\"d\":[1.10,true]}","[secret:password:1]""#
+        r#""12345678901234567890","x","{\"d\":[1.10,true]}","[secret:password:1]""#
     );
+}
+
+#[test]
+fn json_strings_that_all_spell_numbers_or_dates_are_read_as_those() {
+    let text = json!([
+        {"price": "9.50", "day": "13.01.2020", "zip": "01234", "version": "3.10"},
+        {"price": 10.25, "day": "02.02.2020", "zip": "98765", "version": "3.1"},
+        {"price": "n/a"},
+    ]);
+    let (survey, rows) = first(Kind::Json, &text.to_string());
+    assert_eq!(shown(&rows), r#"9.5,"2020-01-13","01234","3.10" 10.25,"2020-02-02","98765","3.1" null,null,null,null"#);
+    assert_eq!(survey.columns[0].range, Some((Value::Real(9.5), Value::Real(10.25))));
 }
 
 /// Cents, as a spreadsheet in some country would show them.

@@ -133,7 +133,8 @@ fn schemas_the_cache_commands_and_agents_get_queries_too() {
     assert_eq!(qq.qq(&["--schema", "region", "which?", "sales.csv"]).run().exits(0).json(), json!({"region": "north"}));
     assert_told(&qq, SUMS);
 
-    assert!(results(&qq, "qq --run 'cat sales.csv' 'which?'", &[BY_REGION]).contains(SUMS));
+    let query = "SELECT count(*) FROM lines WHERE text LIKE '%,north,%'";
+    assert!(results(&qq, "qq --run 'cat sales.csv' 'how many?'", &[query]).contains("\n2000"));
 
     will_query(&qq, &[BY_REGION], "north");
     Agent::new(&qq).ask_about("sales.csv").succeeds().says("north");

@@ -7,7 +7,9 @@ mod tape;
 pub use find::{Found, find};
 
 use super::batch::Batcher;
+use super::cells::Cells;
 use super::misfits::Misfits;
+use super::number::Mark;
 use super::survey::{Column, SAMPLE_BYTES, Survey, Type, column_names};
 use super::value::Value;
 use crate::error::Result;
@@ -126,6 +128,7 @@ impl Records {
             survey.columns.insert(0, Column { key: RECORD.into(), kind, values: survey.rows, ..Column::default() });
         }
         name_columns(&mut survey.columns);
+        self.read_spelled(&mut survey, stop)?;
         if fields.has_more_keys {
             survey.notes.push(format!("left out keys that came too late; column {} has all", survey.columns[0].name));
         }
@@ -138,11 +141,43 @@ impl Records {
         for span in ends {
             let text = self.text.string(span)?;
             if let Some((record, _)) = tape.read(&text, skip_space(text.as_bytes(), 0), self.is_keyed()) {
-                rows.push(self.values(record, &places).map(|value| value.clipped(SAMPLE_BYTES)).collect());
+                let values = self.values(record, &places).zip(&survey.columns);
+                rows.push(values.map(|(value, column)| typed(value, column).clipped(SAMPLE_BYTES)).collect());
             }
         }
         survey.ends = rows;
         Ok(survey)
+    }
+
+    /// A second pass, over the columns whose strings may all be numbers or dates. Few tables have one.
+    fn read_spelled(&self, survey: &mut Survey, stop: &Stop) -> Result<()> {
+        let wanted: Vec<usize> = (0..survey.columns.len()).filter(|at| survey.columns[*at].is_spelled).collect();
+        if wanted.is_empty() {
+            return Ok(());
+        }
+        let places = places(survey, &wanted);
+        let mut columns: Vec<Cells> = wanted.iter().map(|_| Cells::new(wanted.len())).collect();
+        self.for_each(stop, |record, _| {
+            for (value, cells) in record.into_iter().flat_map(|record| self.values(record, &places)).zip(&mut columns) {
+                cells.add(&cell(&value));
+            }
+            Ok(())
+        })?;
+        for (at, cells) in wanted.into_iter().zip(columns) {
+            let column = &mut survey.columns[at];
+            let read = cells.finish(column.name.clone(), Mark::Point);
+            if matches!(read.kind, Type::Text | Type::Null) {
+                (column.is_spelled, column.warning) = (false, read.warning.or(column.warning.take()));
+                continue;
+            }
+            let string = column.counts.common.iter().find_map(|(value, _)| match value {
+                Value::Text(text) => Some(text.to_string()),
+                _ => None,
+            });
+            let written = read.written.clone().or(string).or_else(|| Some(read.range.as_ref()?.1.to_string()));
+            *column = Column { key: std::mem::take(&mut column.key), is_spelled: true, written, ..read };
+        }
+        Ok(())
     }
 
     fn values<'a>(&self, record: Node<'a>, places: &HashMap<&str, usize>) -> impl Iterator<Item = Value<'a>> {
@@ -167,10 +202,25 @@ impl Records {
         let places = places(survey, wanted);
         self.for_each(&Stop::never(), |record, _| {
             let Some(record) = record else { return Ok(()) };
-            self.values(record, &places).for_each(|value| out.push(value));
+            self.values(record, &places)
+                .zip(wanted)
+                .for_each(|(value, at)| out.push(typed(value, &survey.columns[*at])));
             out.end_row()
         })
     }
+}
+
+fn cell<'a>(value: &'a Value) -> Cow<'a, str> {
+    match value {
+        Value::Text(text) => Cow::Borrowed(text),
+        Value::Integer(integer) => integer.to_string().into(),
+        Value::Real(real) => format!("{real:?}").into(),
+        Value::Null | Value::Boolean(_) | Value::Json(_) => "".into(),
+    }
+}
+
+fn typed<'a>(value: Value<'a>, column: &Column) -> Value<'a> {
+    if column.is_spelled { column.kind.read(&cell(&value)).clipped(usize::MAX) } else { value }
 }
 
 /// For the key of each wanted column, its place among them.

@@ -37,7 +37,9 @@ struct Path {
     numbers: Sums,
     strings: u64,
     numeric_strings: u64,
-    /// Until a string is no date.
+    /// Until a string is neither a number, a date nor a word for a missing value.
+    may_be_spelled: bool,
+    /// Until a string is no ISO date.
     dates: Option<Span>,
     tally: Tally,
 }
@@ -58,6 +60,7 @@ impl Path {
             numbers: Sums::default(),
             strings: 0,
             numeric_strings: 0,
+            may_be_spelled: true,
             dates: Some(Span::default()),
             tally: Tally::new(capacity),
         }
@@ -81,7 +84,9 @@ impl Path {
             Some(span) if date::is_iso(text) => return span.add(text),
             dates => *dates = None,
         }
-        self.numeric_strings += u64::from(number::read(text).is_some_and(|readings| readings.point.is_some()));
+        let is_number = number::read(text).is_some();
+        self.numeric_strings += u64::from(is_number);
+        self.may_be_spelled = self.may_be_spelled && (is_number || number::is_missing(text) || date::looks_like(text));
     }
 
     fn kind(&self) -> Type {
@@ -214,6 +219,7 @@ impl Paths {
             warning: has_numbers_in_text.then(|| format!("numbers in text; {}", use_number(Mark::Point))),
             nested: self.nested(path),
             is_nested: path.depth > 1,
+            is_spelled: path.may_be_spelled && path.dates.is_none() && path.strings + path.numbers.count == values,
             kind,
         }
     }

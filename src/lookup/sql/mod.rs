@@ -88,7 +88,10 @@ impl Session {
     fn explain(&self, failure: Failure, relations: &[Relation]) -> String {
         let message = match failure {
             Failure::TooSlow => {
-                return format!("Stopped: the query passed {} s. Make it simpler.\n", sandbox::TIME.as_secs());
+                return format!(
+                    "Stopped: the query passed {} s. Join on plain columns, and correlate no aggregate.\n",
+                    sandbox::TIME.as_secs()
+                );
             }
             Failure::TooLarge => {
                 return format!("Stopped: the query passed {} MiB. Make it simpler.\n", sandbox::MEMORY >> 20);

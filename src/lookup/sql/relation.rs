@@ -77,7 +77,7 @@ impl Relation {
     }
 
     /// What must be said beside a result that came from these columns.
-    pub fn notes(&self, used: &[usize]) -> Vec<String> {
+    pub fn notes(&self, used: &BTreeSet<usize>) -> Vec<String> {
         let Self::Table { name, survey, .. } = self else { return Vec::new() };
         let columns = used.iter().map(|at| &survey.columns[*at]);
         let warnings =

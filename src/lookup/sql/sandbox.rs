@@ -172,19 +172,19 @@ fn answer(query: &str, relations: Vec<Relation>, budget: usize, watch: Watch) ->
     let rows = loop {
         connection.authorizer(Some(only_select))?;
         let outcome = select(&connection, query, budget);
-        if !virtuals.iter().any(|source| source.is_read_again()) {
+        if !virtuals.iter().any(|source| source.usage().is_read_again) {
             break outcome?;
         }
         connection.authorizer(None::<fn(AuthContext<'_>) -> Authorization>)?;
         // Perhaps only the other side of the join can be indexed, so that is copied too unless it is very large.
         let is_wanted = |source: &mut &Arc<Source>| {
-            source.is_read_again()
-                || (source.used_columns().is_some() && source.relation.estimated_rows() < QUICKLY_COPIED)
+            let usage = source.usage();
+            usage.is_read_again || (!usage.join_columns.is_empty() && source.relation.estimated_rows() < QUICKLY_COPIED)
         };
         virtuals.extract_if(.., is_wanted).try_for_each(|source| copy(&connection, source))?;
     };
-    let notes = sources.iter().filter_map(|source| Some(source.relation.notes(&source.used_columns()?)));
-    Ok(Answer { rows, notes: notes.flatten().collect() })
+    let notes = sources.iter().filter(|source| source.usage().is_read);
+    Ok(Answer { rows, notes: notes.flat_map(|source| source.relation.notes(&source.usage().columns)).collect() })
 }
 
 fn select(connection: &Connection, query: &str, budget: usize) -> std::result::Result<Rows, Failure> {
@@ -196,14 +196,17 @@ fn select(connection: &Connection, query: &str, budget: usize) -> std::result::R
     Ok(Rows::read(&mut statement, budget)?)
 }
 
-/// Puts a real table in front of the virtual one, with the columns that the query uses. SQLite can then index it.
+/// Puts a real table in front of the virtual one, with the columns that the query uses and an index for each join.
 fn copy(connection: &Connection, source: &Source) -> rusqlite::Result<()> {
     let (name, columns) = (source.relation.name(), source.relation.columns());
-    let mut used = source.used_columns().unwrap_or_default();
-    used.extend(used.is_empty().then_some(0));
-    let used = used.iter().map(|at| columns[*at].0.as_str()).collect::<Vec<_>>().join(", ");
-    let definition = source.relation.definition();
-    connection.execute_batch(&format!(
-        "CREATE TEMP TABLE {name}({definition}); INSERT INTO temp.{name}({used}) SELECT {used} FROM main.{name}"
-    ))
+    let usage = source.usage();
+    let used = usage.columns.iter().chain(usage.columns.is_empty().then_some(&0));
+    let used = used.map(|at| columns[*at].0.as_str()).collect::<Vec<_>>().join(", ");
+    let mut script = format!("CREATE TEMP TABLE {name}({});", source.relation.definition());
+    script += &format!("INSERT INTO temp.{name}({used}) SELECT {used} FROM main.{name};");
+    for at in &usage.join_columns {
+        script += &format!("CREATE INDEX temp.{name}_{at} ON {name}({});", columns[*at].0);
+    }
+    drop(usage);
+    connection.execute_batch(&format!("{script} PRAGMA analysis_limit = 1000; ANALYZE temp.{name}"))
 }

@@ -6,15 +6,16 @@ use crate::data::{Batch, Batcher};
 use crate::error::{Error, Kind};
 use rusqlite::types::Null;
 use rusqlite::vtab::{
-    Context, Filters, IndexInfo, Module, VTab, VTabConnection, VTabCursor, sqlite3_vtab, sqlite3_vtab_cursor,
+    Context, Filters, IndexConstraintOp as Op, IndexInfo, Module, VTab, VTabConnection, VTabCursor, sqlite3_vtab,
+    sqlite3_vtab_cursor,
 };
 use rusqlite::{Connection, Result};
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::ffi::{CStr, CString, c_int};
 use std::panic::AssertUnwindSafe;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{Receiver, sync_channel};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 /// How many batches the reader may be ahead.
 const READ_AHEAD: usize = 4;
@@ -22,31 +23,32 @@ const READ_AHEAD: usize = 4;
 /// A relation, and how one query uses it.
 pub struct Source {
     pub relation: Relation,
-    /// As SQLite gives them: a bit for each column, the last for all further ones.
-    used_columns: AtomicU64,
-    is_read: AtomicBool,
+    usage: Mutex<Usage>,
+}
+
+#[derive(Default)]
+pub struct Usage {
+    pub columns: BTreeSet<usize>,
+    /// Those that are compared with another table's.
+    pub join_columns: BTreeSet<usize>,
+    pub is_read: bool,
     /// The query wants it again for each row of another. That fails, as SQLite indexes only real tables.
-    is_read_again: AtomicBool,
+    pub is_read_again: bool,
 }
 
 impl Source {
     pub fn register(relation: Relation, connection: &Connection) -> Result<Arc<Self>> {
         const MODULE: Module<Table> = Module::eponymous_only_module();
-        let (is_read, is_read_again) = Default::default();
-        let source = Arc::new(Self { relation, used_columns: AtomicU64::new(0), is_read, is_read_again });
+        let source = Arc::new(Self { relation, usage: Mutex::default() });
         connection.create_module(source.relation.name(), &MODULE, Some(AssertUnwindSafe(source.clone())))?;
         Ok(source)
     }
 
-    /// `None` if the query has not read it.
-    pub fn used_columns(&self) -> Option<Vec<usize>> {
-        self.is_read.load(Relaxed).then(|| self.columns_in(self.used_columns.load(Relaxed)))
+    pub fn usage(&self) -> MutexGuard<'_, Usage> {
+        self.usage.lock().expect("nothing panics under it")
     }
 
-    pub fn is_read_again(&self) -> bool {
-        self.is_read_again.load(Relaxed)
-    }
-
+    /// SQLite gives a bit for each column, the last for all further ones.
     fn columns_in(&self, mask: u64) -> Vec<usize> {
         (0..self.relation.columns().len()).filter(|column| mask >> column.min(&63) & 1 == 1).collect()
     }
@@ -81,7 +83,23 @@ unsafe impl VTab for Table {
 
     fn best_index(&self, plan: &mut IndexInfo) -> Result<bool> {
         let rows = self.source.relation.estimated_rows().max(1);
-        self.source.used_columns.fetch_or(plan.col_used(), Relaxed);
+        let mut usage = self.source.usage();
+        usage.columns.extend(self.source.columns_in(plan.col_used()));
+        for (at, constraint) in plan.constraints().enumerate() {
+            let is_comparison = matches!(
+                constraint.operator(),
+                Op::SQLITE_INDEX_CONSTRAINT_EQ
+                    | Op::SQLITE_INDEX_CONSTRAINT_GE
+                    | Op::SQLITE_INDEX_CONSTRAINT_GT
+                    | Op::SQLITE_INDEX_CONSTRAINT_LE
+                    | Op::SQLITE_INDEX_CONSTRAINT_LT
+                    | Op::SQLITE_INDEX_CONSTRAINT_IS
+            );
+            // The rowid is column -1, and only a literal has a value yet.
+            if is_comparison && constraint.column() >= 0 && plan.rhs_value(at)?.is_none() {
+                usage.join_columns.insert(constraint.column() as usize);
+            }
+        }
         plan.set_idx_str(&plan.col_used().to_string())?;
         plan.set_estimated_rows(rows as i64);
         plan.set_estimated_cost(rows as f64 * 10.0);
@@ -131,10 +149,10 @@ fn failure(message: &str) -> rusqlite::Error {
 unsafe impl VTabCursor for Cursor<'_> {
     fn filter(&mut self, _: c_int, plan: Option<&CStr>, _: &Filters<'_>) -> Result<()> {
         if self.batches.is_some() {
-            self.source.is_read_again.store(true, Relaxed);
+            self.source.usage().is_read_again = true;
             return Err(failure("the table is read again and again"));
         }
-        self.source.is_read.store(true, Relaxed);
+        self.source.usage().is_read = true;
         let wanted = self.source.columns_in(plan.and_then(|mask| mask.to_str().ok()?.parse().ok()).unwrap_or(u64::MAX));
         self.places =
             (0..self.source.relation.columns().len()).map(|column| wanted.binary_search(&column).ok()).collect();
