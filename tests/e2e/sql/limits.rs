@@ -52,7 +52,7 @@ fn a_query_cannot_write_or_reach_a_file() {
 fn a_query_that_takes_too_much_memory_is_stopped() {
     let qq = with_sales();
     let many_values = format!("SELECT {}", ["zeroblob(30000000) || ''"; 100].join(", "));
-    let long_text = format!("{COUNTING} SELECT group_concat(hex(zeroblob(1000))) FROM c");
+    let long_text = format!("{COUNTING} SELECT group_concat(hex(zeroblob(1000))) FROM (SELECT n FROM c LIMIT 99000)");
     let queries = ["SELECT length(zeroblob(2000000000) || '')", &many_values, &long_text, BY_REGION];
     // The pool is started first, so that the cap on memory, which is in KiB, holds only for the client.
     qq.qq(&["hello"]).run().exits(0);
