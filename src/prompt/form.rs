@@ -1,16 +1,13 @@
 //! The form that an answer must have: how to ask for it, and how to read it from a reply.
 
 use super::labels::Labels;
-use super::schema::Schema;
+use super::schema::{RestoreJson, Schema};
 use super::{command, fence, verdict};
 use crate::error::{Error, Kind, Result};
 use crate::json;
 use crate::model::Verdict;
 use crate::text::{self, Reading};
 use serde_json::Value;
-
-/// Puts secrets back into JSON, so that the schema judges what will be printed.
-pub type RestoreJson<'a> = &'a dyn Fn(&str) -> String;
 
 /// What kind of answer is wanted, of a single question or of each record.
 pub enum Form {

@@ -17,4 +17,4 @@ pub mod system;
 pub mod thinking;
 pub mod verdict;
 
-pub use form::{Form, RestoreJson};
+pub use form::Form;

@@ -1,7 +1,7 @@
 //! Checking an answer against a JSON Schema.
 
 use super::labels::Labels;
-use super::{RestoreJson, fence, shorthand};
+use super::{fence, shorthand};
 use crate::error::{Context, Error, Kind, Result};
 use crate::{input, json};
 use serde_json::Value;
@@ -10,6 +10,9 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 const MAX_PROBLEMS: usize = 5;
+
+/// Puts secrets back into JSON, so that the schema judges what will be printed.
+pub type RestoreJson<'a> = &'a dyn Fn(&str) -> String;
 
 /// What `--schema` names, ready to check with.
 pub struct Schema {

@@ -8,8 +8,8 @@ use std::ops::Range;
 
 /// ESC as `text::show_controls`, `gh run view` and JSON spell it.
 const ESCAPES: [&str; 3] = ["␛", "^[", "\\u001b"];
-/// What ends a title or a link: BEL, or ESC and a backslash.
-const STRING_ENDS: [&str; 6] = ["␇", "␛\\", "^G", "^[\\", "\\u0007", "\\u001b\\\\"];
+/// What ends a title or a link: BEL, or ESC and a backslash, which JSON doubles.
+const STRING_ENDS: [&str; 8] = ["␇", "␛\\\\", "␛\\", "^G", "^[\\\\", "^[\\", "\\u0007", "\\u001b\\\\"];
 /// Terminals take no longer link.
 const MAX_STRING: usize = 2100;
 const MAX_PARAMETERS: usize = 48;

@@ -4,7 +4,7 @@ use super::claim::Claim;
 use super::construct::Construct;
 use super::lines::{Margin, indentation, opens_item, split_line};
 use super::values;
-use crate::secrets::context::{offset, skip_blanks, starts_with_quote};
+use crate::secrets::context::{ahead, offset, skip_blanks, starts_with_quote};
 use crate::secrets::finding::Finding;
 
 /// Reads the lines below a key, until one is indented no further.
@@ -43,8 +43,11 @@ impl Indented {
     /// For the key with this `lead`, and `rest` after its colon. Also gives the text from the next line on.
     pub fn below<'a>(claim: Claim, lead: &str, rest: &'a str, is_in_string: bool) -> Option<(Self, &'a str)> {
         let (margin, column) = Margin::before(lead);
-        let (value, below) = split_line(rest, is_in_string);
-        Some((Self { keys: vec![Key::new(column, Some(claim), value)?], margin, is_in_string }, below?))
+        // The line may be a whole document of JSON.
+        let window = ahead(rest, 0);
+        let (value, below) = split_line(window, is_in_string);
+        let key = Key::new(column, Some(claim), value)?;
+        Some((Self { keys: vec![key], margin, is_in_string }, &rest[offset(window, below?)..]))
     }
 
     /// `None` if the line is no YAML, as when Python's `token:` heads a paragraph.

@@ -1,7 +1,7 @@
 //! Telling the `data` of a Kubernetes Secret from any other, in YAML and in JSON.
 
 use super::lines::{Margin, indentation, opens_item, split_line};
-use crate::secrets::context::{ahead, behind, offset, skip_blanks, starts_word};
+use crate::secrets::context::{after_line_end, ahead, behind, offset, skip_blanks, starts_word};
 
 /// How far below its `kind` a Secret's data may start. Its metadata lies between.
 const MAX_METADATA: usize = 16 << 10;
@@ -48,7 +48,7 @@ fn kind_after_object(members: &str) -> Option<bool> {
 
 fn kind_after_lines(lead: &str, value: &str, is_in_string: bool) -> Option<bool> {
     let (margin, column) = Margin::before(lead);
-    let (_, mut below) = Some(split_line(value, is_in_string)).filter(|(value, _)| value.is_empty())?;
+    let mut below = after_line_end(value);
     loop {
         let line;
         (line, below) = split_line(margin.strip(below?)?, is_in_string);

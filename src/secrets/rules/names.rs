@@ -79,7 +79,7 @@ const PASSWORD_OWNERS: &str = "db database user admin root smtp mail email ftp s
     proxy auth default store key keystore require wifi master my your the new old current temporary initial login account";
 
 pub fn is_one_of(word: &str, list: &str) -> bool {
-    list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
+    list.as_bytes().split(|byte| *byte == b' ').any(|listed| listed.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 pub fn has_stem(name: &str) -> bool {
@@ -97,12 +97,15 @@ pub fn describes(word: &str) -> bool {
 
 /// The word alone, or with others, as in `Kennwort bestätigen`. With a digit it is a bad password.
 pub fn says_password(value: &str) -> bool {
+    if value.contains(char::is_numeric) {
+        return false;
+    }
     let lower = value.to_lowercase();
     // A label starts with a capital, and a passphrase seldom does. Some scripts have neither capitals nor spaces.
     let may_be_label = !value.starts_with(char::is_lowercase) && (value.contains([' ', '-']) || !value.is_ascii());
     let is_said =
         |word: &str| lower.trim_end_matches([':', '：', '*', ' ']) == word || may_be_label && lower.contains(word);
-    !value.contains(char::is_numeric) && WORDS_FOR_PASSWORD.split('|').any(is_said)
+    WORDS_FOR_PASSWORD.split('|').any(is_said)
 }
 
 /// Whether each word before the last says whose password it is, as none does in `reset_password`.

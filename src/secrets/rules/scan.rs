@@ -205,7 +205,8 @@ impl Scan {
         }
         let phrase = phrases::find(text, name, at, || self.quotes.is_open_at(text, at));
         self.keep(phrase);
-        let is_nested = tie != Tie::Adjacent && (value.starts_with(['[', '{']) || name.is_yaml_key());
+        let is_nested =
+            tie != Tie::Adjacent && (value.starts_with(['[', '{']) || name.is_yaml_key() && !starts_with_quote(value));
         if is_nested && let Some(claim) = Claim::of(name.spelling) {
             self.open_nest(text, claim, name, value);
         }

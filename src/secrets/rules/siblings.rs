@@ -4,11 +4,13 @@ use super::lines::{Margin, indentation, opens_item, split_line};
 use super::names::{self, Evidence, Meaning, is_one_of};
 use super::ties::Tie;
 use super::values;
-use crate::secrets::context::{behind, lead, offset, skip_blanks, starts_word, strip_prefix_in_any_case};
+use crate::secrets::context::{lead, offset, skip_blanks, starts_word, strip_prefix_in_any_case};
 use std::ops::Range;
 
 /// How far apart two fields of one object are looked for.
 const MAX_DISTANCE: usize = 512;
+/// So many on each side are tried. The nearest may be in a nested object, or a diff's old line.
+const NEAREST: usize = 2;
 const QUOTES: [char; 3] = ['"', '\'', '\\'];
 
 /// A field that says that the value beside it is a secret.
@@ -50,33 +52,45 @@ impl Marker {
     }
 
     /// Where each value beside it starts, and how it is tied to its name. A diff may have two.
-    pub fn values<'a>(&'a self, text: &'a str, is_in_string: bool) -> impl Iterator<Item = (Tie, usize)> {
-        let start = self.place.start - behind(text, self.place.start, MAX_DISTANCE).len();
-        let near = &text.as_bytes()[start..text.len().min(self.place.end + MAX_DISTANCE)];
+    pub fn values(&self, text: &str, is_in_string: bool) -> Vec<(Tie, usize)> {
+        let Range { start, end } = self.place;
+        let bytes = text.as_bytes();
+        let first = start.saturating_sub(MAX_DISTANCE);
+        let above =
+            memchr::memrchr2_iter(b'v', b'V', &bytes[first..start]).filter_map(|at| ValueField::at(text, first + at));
+        let below = memchr::memchr2_iter(b'v', b'V', &bytes[end..text.len().min(end + MAX_DISTANCE)]);
+        let below = below.filter_map(|at| ValueField::at(text, end + at));
+        let is_sibling = |field: &ValueField| {
+            let value_end = || values::quoted(text, field.value, is_in_string).map_or(field.value, |(_, end)| end);
+            let (first, between) =
+                if field.name < start { (field.name, value_end()..start) } else { (start, end..field.name) };
+            text.get(between).is_some_and(|between| are_siblings(lead(text, first), between, is_in_string))
+        };
+        let fields = above.take(NEAREST).chain(below.take(NEAREST)).filter(is_sibling);
         // In the columns that AWS prints, a value follows its type.
-        let next_column = text[self.place.end..].starts_with('\t').then_some((Tie::Setting, self.place.end + 1));
-        next_column.filter(|_| self.is_certain).into_iter().chain(memchr::memchr2_iter(b'v', b'V', near).filter_map(
-            move |at| {
-                let name = start + at;
-                let rest = strip_prefix_in_any_case(&text[name..], "value")?;
-                let is_name = starts_word(text, name) || text[..name].ends_with("Parameter");
-                let (tie, value) = match skip_blanks(rest.trim_start_matches(QUOTES)).strip_prefix([':', '=']) {
-                    Some(value) => (Tie::Setting, skip_blanks(value)),
-                    None if text[..name].ends_with("--") => (Tie::Setting, rest.strip_prefix(' ')?),
-                    None => (Tie::Element, rest.strip_prefix('>').filter(|_| text[..name].ends_with('<'))?),
-                };
-                let (name, value) =
-                    (name - if starts_word(text, name) { 0 } else { "Parameter".len().min(name) }, offset(text, value));
-                let (first, between) = match name < self.place.start {
-                    true => (
-                        name,
-                        values::quoted(text, value, is_in_string).map_or(value, |(_, end)| end)..self.place.start,
-                    ),
-                    false => (self.place.start, self.place.end..name),
-                };
-                (is_name && are_siblings(lead(text, first), text.get(between)?, is_in_string)).then_some((tie, value))
-            },
-        ))
+        let next_column = (self.is_certain && text[end..].starts_with('\t')).then_some((Tie::Setting, end + 1));
+        fields.map(|field| (field.tie, field.value)).chain(next_column).collect()
+    }
+}
+
+/// Where a field that is called `value` starts, and where its value does.
+struct ValueField {
+    name: usize,
+    tie: Tie,
+    value: usize,
+}
+
+impl ValueField {
+    fn at(text: &str, word: usize) -> Option<Self> {
+        let rest = strip_prefix_in_any_case(&text[word..], "value")?;
+        // CloudFormation has `ParameterKey` and `ParameterValue`.
+        let before = text[..word].strip_suffix("Parameter").unwrap_or(&text[..word]);
+        let (tie, value) = match skip_blanks(rest.trim_start_matches(QUOTES)).strip_prefix([':', '=']) {
+            Some(value) => (Tie::Setting, skip_blanks(value)),
+            None if before.ends_with("--") => (Tie::Setting, rest.strip_prefix(' ')?),
+            None => (Tie::Element, rest.strip_prefix('>').filter(|_| before.ends_with('<'))?),
+        };
+        starts_word(text, before.len()).then_some(Self { name: before.len(), tie, value: offset(text, value) })
     }
 }
 
