@@ -58,7 +58,7 @@ pub fn exact_at(text: &str, start: usize) -> Option<(usize, u32)> {
 
 /// The place and the number of each that is spelled exactly.
 pub fn all_exact(text: &str) -> impl Iterator<Item = (Range<usize>, u32)> {
-    let starts = memchr::memmem::find_iter(text.as_bytes(), OPENING);
+    let starts = memchr::memchr_iter(b'[', text.as_bytes());
     starts.filter_map(|start| exact_at(text, start).map(|(end, number)| (start..end, number)))
 }
 

@@ -3,6 +3,7 @@
 use super::literal::Literal;
 use super::name::Name;
 use super::names::{self, Evidence, Meaning, is_one_of};
+use super::stand_ins::is_reference;
 use super::ties::Tie;
 use super::values;
 use crate::secrets::finding::Finding;
@@ -96,7 +97,7 @@ impl Claim {
     fn takes(&self, value: &str) -> bool {
         let mut meaning = self.meaning;
         let tie = match self.reach {
-            Reach::All => return !value.is_empty() && !values::is_reference(value),
+            Reach::All => return !value.is_empty() && !is_reference(value),
             Reach::Words | Reach::Evident if value.contains(' ') => return false,
             Reach::Evident if self.is_vague && meaning.kind != "secret" => {
                 if !values::is_made_up(value) && !values::is_random(value) {

@@ -1,7 +1,8 @@
 //! Secrets that a program's short option or an HTTP header introduces.
 
 use super::names::Evidence;
-use super::values::{self, is_random, is_stand_in};
+use super::stand_ins::is_stand_in;
+use super::values::{self, is_random};
 use crate::secrets::context::{ahead, offset, run, skip_blanks, starts_word, strip_prefix_in_any_case};
 use crate::secrets::finding::Finding;
 use crate::secrets::placeholder::has_placeholder;

@@ -193,7 +193,7 @@ pub fn find(text: &str, at: usize) -> Option<Finding> {
     if rest.len() < 3 || !starts_word(text, at) {
         return None;
     }
-    let fits = |prefix: &[u8]| prefix[..2] == rest[..2] && rest.starts_with(prefix);
+    let fits = |prefix: &[u8]| prefix[0] == rest[0] && prefix[1] == rest[1] && rest.starts_with(prefix);
     FORMATS.iter().filter(|format| fits(format.prefix.as_bytes())).find_map(|format| format.find(text, at))
 }
 

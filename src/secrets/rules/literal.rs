@@ -2,6 +2,7 @@
 
 use super::name::Name;
 use super::names::{self, Evidence, Meaning, is_in_capitals, is_one_of};
+use super::stand_ins::is_stand_in;
 use super::ties::Tie;
 use super::{encoded, values};
 use crate::secrets::context::strip_prefix_in_any_case;
@@ -36,7 +37,11 @@ impl<'a> Literal<'a> {
         {
             return false;
         }
-        if values::is_stand_in(value) || values::is_location(value) || value.starts_with(' ') {
+        // Most secrets are such, and all tests below look for punctuation or for words.
+        if evidence == Evidence::Random && value.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+            return true;
+        }
+        if is_stand_in(value) || values::is_location(value) || value.starts_with(' ') {
             return false;
         }
         if self.tie == Tie::Setting {

@@ -28,6 +28,7 @@ pub mod scan;
 mod sentences;
 mod siblings;
 mod sql;
+mod stand_ins;
 mod tables;
 mod ties;
 mod triggers;

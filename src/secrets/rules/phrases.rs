@@ -2,6 +2,7 @@
 
 use super::name::Name;
 use super::names::{Evidence, is_in_capitals, is_one_of};
+use super::stand_ins::is_stand_in;
 use super::values;
 use crate::secrets::context::{rest_of_line, run, starts_with_quote};
 use crate::secrets::finding::Finding;
@@ -40,7 +41,7 @@ pub fn find(text: &str, name: &Name, at: usize, is_in_string: impl FnOnce() -> b
         && !first.ends_with([';', '&', '|', ',', ')', '`'])
         && others.split(' ').all(is_plain_word)
         && (is_exported || !is_command(first, others))
-        && !values::is_stand_in(phrase)
+        && !is_stand_in(phrase)
         && !values::is_location(phrase);
     is_secret.then(|| Finding::new(at..at + phrase.len(), meaning.kind))
 }

@@ -287,7 +287,9 @@ fn finish(text: &str, found: &mut Finding, quotes: &mut Quotes) {
         let is_in_string = quotes.is_open_at(text, start);
         found.written = Some(Written::after(&text[..start], is_in_string));
         if is_in_string {
-            found.range.end = start + length_in_string(&text[found.range.clone()]);
+            let backslashes = text[..start].bytes().rev().take_while(|byte| *byte == b'\\').count();
+            found.range.start -= backslashes % 2;
+            found.range.end = found.range.start + length_in_string(&text[found.range.clone()]);
         }
     }
 }

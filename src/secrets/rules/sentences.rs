@@ -3,6 +3,7 @@
 use super::lines::split_line;
 use super::name::Name;
 use super::names::{Evidence, PASSWORD, is_one_of};
+use super::stand_ins::is_stand_in;
 use super::values;
 use crate::secrets::context::{ahead, is_at_line_end, is_space_or_control, offset};
 use crate::secrets::finding::Finding;
@@ -42,5 +43,5 @@ pub fn find(text: &str, name: &Name, is_in_string: impl FnOnce() -> bool) -> Opt
 }
 
 fn is_literal(value: &str) -> bool {
-    !values::is_stand_in(value) && !values::is_location(value) && !values::is_code(value)
+    !is_stand_in(value) && !values::is_location(value) && !values::is_code(value)
 }

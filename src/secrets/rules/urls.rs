@@ -1,6 +1,7 @@
 //! Passwords and tokens in the address of a server.
 
-use super::values::{is_jumbled, is_random, is_stand_in};
+use super::stand_ins::is_stand_in;
+use super::values::{is_jumbled, is_random};
 use crate::secrets::context::{ahead, is_space_or_control, lead, offset, run};
 use crate::secrets::finding::Finding;
 use std::ops::Range;

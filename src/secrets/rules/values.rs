@@ -52,6 +52,10 @@ impl Value {
         let window = ahead(text, start);
         let length = closer.length(window);
         let is_cut = length == window.len() && start + length < text.len();
+        // In a manual, `<password>` is a blank to fill in, and prose follows it.
+        if is_cut && matches!(closer, Closer::Mark { quote: "</", .. }) && window.contains(' ') {
+            return None;
+        }
         if let Closer::Mark { quote: mark, .. } = closer
             && !is_cut
             && !is_closed(&text[start + length..], mark)
@@ -182,7 +186,7 @@ pub fn is_random(value: &str) -> bool {
     if is_made_of_words(bytes) {
         return false;
     }
-    let changes = bytes.windows(2).filter(|pair| is_change(pair[0], pair[1])).count();
+    let changes = count_changes(bytes);
     if !bytes.iter().any(u8::is_ascii_digit) {
         return changes * 4 >= bytes.len();
     }
@@ -193,7 +197,7 @@ pub fn is_random(value: &str) -> bool {
 pub fn is_jumbled(value: &str) -> bool {
     let capitals = value.bytes().filter(u8::is_ascii_uppercase).count();
     let letters = value.bytes().filter(u8::is_ascii_alphabetic).count();
-    let changes = value.as_bytes().windows(2).filter(|pair| is_change(pair[0], pair[1])).count();
+    let changes = count_changes(value.as_bytes());
     let is_balanced = capitals * 10 >= letters * 3 && capitals * 5 <= letters * 4;
     letters >= 7 && is_balanced && changes >= 2 && !is_made_of_words(value.as_bytes())
 }
@@ -206,81 +210,27 @@ pub fn is_made_up(value: &str) -> bool {
     value.len() >= 8 && has_all && !value.contains(' ') && (has_symbol || !is_made_of_words(value.as_bytes()))
 }
 
-/// Such as `X509KeyUsageFlags` or `x25519_generate_key`.
+/// Such as `X509KeyUsageFlags` or `x25519_generate_key`. It has no branch, which random text would defeat.
 fn is_made_of_words(value: &[u8]) -> bool {
-    let numbers = value.split(|byte| !byte.is_ascii_digit()).filter(|number| !number.is_empty()).count();
-    let words = value.split(|byte| !byte.is_ascii_lowercase()).filter(|word| word.len() >= 3);
-    numbers <= 1 && words.map(<[u8]>::len).sum::<usize>() * 5 >= value.len() * 2
-}
-
-fn is_change(left: u8, right: u8) -> bool {
-    let is_hump = left.is_ascii_lowercase() && right.is_ascii_uppercase();
-    let are_alphanumeric = left.is_ascii_alphanumeric() && right.is_ascii_alphanumeric();
-    is_hump || are_alphanumeric && left.is_ascii_digit() != right.is_ascii_digit()
-}
-
-const NOT_VALUES: &str = "true false yes no on off none null nil undefined nan empty unset required optional default \
-    auto inherit string str bytes text bool boolean int integer number any object unknown never void redacted hidden \
-    masked filtered removed omitted sensitive todo tbd n/a enabled disabled include omit same-origin read write";
-
-/// A variable, a template, a blank to fill in, or something masked already.
-pub fn is_stand_in(value: &str) -> bool {
-    let is_enclosed = !is_random(value)
-        && [('<', '>'), ('{', '}'), ('[', ']'), ('(', ')'), ('%', '%'), ('@', '@')]
-            .iter()
-            .any(|(open, close)| value.strip_prefix(*open).is_some_and(|rest| rest.ends_with(*close)));
-
-    let is_blanked = ["***", "...", "…", "•••"].iter().any(|blank| value.contains(blank))
-        || value.chars().all(|next| !next.is_alphanumeric() || matches!(next, 'x' | 'X'));
-    let lower = value.to_ascii_lowercase();
-    let is_instruction = ["your", "my_api", "insert", "replace", "enter "].iter().any(|start| lower.starts_with(start))
-        && !value.bytes().any(|byte| byte.is_ascii_digit());
-    is_enclosed
-        || is_template(value)
-        || is_pattern(value)
-        || is_blanked
-        || is_instruction
-        || is_variable(value) && !is_jumbled(value)
-        || value.starts_with('`') && evidence(value) == Evidence::Plain
-        || is_one_of(value, NOT_VALUES)
-        || placeholder::has_placeholder(value)
-}
-
-/// A template that something will fill in, or a secret that is hidden already.
-pub fn is_reference(value: &str) -> bool {
-    is_template(value) || placeholder::has_placeholder(value) || value == "[masked]"
-}
-
-fn is_template(value: &str) -> bool {
-    let fields = [("${", '}'), ("$(", ')'), ("{{", '}'), ("#{", '}'), ("%{", '}'), ("%(", ')'), ("<%", '>')];
-    let has_field = |(open, close): (&str, char)| {
-        value.split_once(open).is_some_and(|(before, after)| before.is_empty() || after.contains(close))
-    };
-    fields.into_iter().any(has_field) || ["&lt;", "&#x3C;", "%s", "{}"].iter().any(|start| value.starts_with(start))
-}
-
-/// A regular expression, or a version.
-fn is_pattern(value: &str) -> bool {
-    let is_release = matches!(value.as_bytes(), [b'0'..=b'9', b'.', b'0'..=b'9', b'.' | b'-', b'0'..=b'9', ..]);
-    let is_version = is_release
-        || value.contains('.') && value.chars().all(|next| next.is_ascii_digit() || ".^~<>=* ".contains(next));
-    is_version
-        || [".*?", "(?P<", "[a-z", "[A-Z", "[0-9", "a-zA-Z", "\\w*", "\\w+", "\\d+", "\\S+"]
-            .iter()
-            .any(|part| value.contains(part))
-}
-
-/// `$NAME`, but not `$ecr3t!`.
-fn is_variable(value: &str) -> bool {
-    let Some(name) = value.trim_start_matches('\\').strip_prefix('$') else {
-        return false;
-    };
-    let (name, rest) = name.split_at(run(name, |byte| byte.is_ascii_alphanumeric() || byte == b'_'));
-    if !rest.is_empty() && !rest.starts_with(['-', '[', '{', '/', ':', '.', ';', ')', '`', '|', ' ', '\\']) {
-        return false;
+    let (mut numbers, mut in_words, mut letters, mut follows_digit) = (0, 0, 0, false);
+    for byte in value {
+        numbers += usize::from(byte.is_ascii_digit() & !follows_digit);
+        follows_digit = byte.is_ascii_digit();
+        letters = (letters + 1) * usize::from(byte.is_ascii_lowercase());
+        // Three small letters make a word.
+        in_words += usize::from(letters >= 3) + 2 * usize::from(letters == 3);
     }
-    let has_inner_digit = name.trim_end_matches(|next: char| next.is_ascii_digit()).contains(char::is_numeric);
-    !has_inner_digit || is_in_capitals(name) && !is_random(name)
+    numbers <= 1 && in_words * 5 >= value.len() * 2
+}
+
+/// How often a capital follows a small letter, or a digit meets a letter.
+fn count_changes(value: &[u8]) -> usize {
+    let is_change = |[left, right]: &[u8; 2]| {
+        (left.is_ascii_lowercase() & right.is_ascii_uppercase())
+            | (left.is_ascii_digit() & right.is_ascii_alphabetic())
+            | (left.is_ascii_alphabetic() & right.is_ascii_digit())
+    };
+    value.array_windows().map(|pair| usize::from(is_change(pair))).sum()
 }
 
 /// Says where a secret is, and is none.

@@ -201,6 +201,8 @@ const HARMLESS: &[&str] = &[
     r#"{"password": "Mot de passe", "reset_password": "Jetzt neu setzen"}"#,
     r#"{"password": {"type": "string", "label": "Passwort", "hint": "At least 8"}}"#,
     "echo $PGP_SECRET | base64 -d; PublicKeyToken=b77a5c561934e089",
+    "ipmitool -P '<password>' -I lanplus sol activate, which is how to get to a console, as a \
+        sentence goes on to say at a length that is more than any rule reads",
     "if password:\n    login2(user)",
     "PASSWORD=\nUSER=bob12345",
     "kind: Secret\n---\nkind: ConfigMap\ndata:\n  user: bob",
