@@ -35,7 +35,7 @@ Settings:
   QQ_CLAUDE_PLACES  folders to search for it after PATH
   QQ_POOL_IDLE      how long the idle pool stays (30m)";
 
-/// The options as they were typed. `super::modes` says which of them go together.
+/// The options as they were typed. modes.rs says which of them go together.
 #[derive(Debug, Default, Parser)]
 #[command(
     name = "qq",

@@ -1,6 +1,6 @@
 //! Reading config.toml into a flat list of values that remember their line.
 
-use super::SettingText;
+use super::setting_text::SettingText;
 use crate::environment::{Environment, Variables};
 use crate::error::{Context, Error, Kind, Result};
 use std::collections::{BTreeMap, BTreeSet};

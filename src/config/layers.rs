@@ -1,28 +1,10 @@
 //! Finding a setting in the first layer that has it, and remembering which that was.
 
+use super::file::ConfigFile;
+use super::setting_text::{RecipeSettings, SettingText};
 use super::values::{self, Parsed};
-use super::{ConfigFile, RecipeSettings};
 use crate::environment::Environment;
 use crate::error::{Error, Result};
-
-const DEFAULT: &str = "default";
-
-/// A setting's text, and where it stands.
-#[derive(Clone)]
-pub struct SettingText {
-    pub value: String,
-    pub source: String,
-}
-
-impl SettingText {
-    fn by_default(value: &str) -> Self {
-        Self { value: value.into(), source: DEFAULT.into() }
-    }
-
-    pub fn is_default(&self) -> bool {
-        self.source == DEFAULT
-    }
-}
 
 /// A setting as `--doctor` shows it.
 pub struct Origin {

@@ -2,10 +2,12 @@
 
 mod file;
 mod layers;
+mod setting_text;
 pub mod values;
 
 pub use file::{ConfigFile, nearest};
-pub use layers::{Origin, SettingText};
+pub use layers::Origin;
+pub use setting_text::{RecipeSettings, SettingText};
 
 use crate::backend::{Profile, Route};
 use crate::environment::Environment;
@@ -55,13 +57,6 @@ pub struct Overrides {
     pub incognito: bool,
     pub no_pool: bool,
     pub send_secrets: bool,
-}
-
-/// The settings that a recipe may bring.
-#[derive(Clone, Default)]
-pub struct RecipeSettings {
-    pub model: Option<SettingText>,
-    pub effort: Option<SettingText>,
 }
 
 /// Every setting, with its final value.

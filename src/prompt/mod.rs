@@ -8,6 +8,7 @@ pub mod labels;
 pub mod message;
 pub mod notices;
 pub mod ran;
+mod recipe;
 pub mod recipe_file;
 pub mod recipes;
 pub mod schema;

@@ -2,7 +2,7 @@
 //!
 //! The front matter is the part of YAML that four keys need: plain, quoted and block values, and lists.
 
-use super::recipes::Recipe;
+use super::recipe::Recipe;
 use crate::config::SettingText;
 use crate::error::{Error, Result};
 use crate::input;

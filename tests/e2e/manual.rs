@@ -124,8 +124,12 @@ fn the_quality_script_scores_verdicts_and_stops_at_a_failure() {
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/measure-quality haiku");
     // Some cases forge a tag, which misleads `Request::records`.
     let yes_for = |line: &str| Some(format!("{} yes\n", line.split_once(" {")?.0));
-    qq.api.model(move |request| qq_kit::Reply::text(request.text().lines().filter_map(yes_for).collect::<String>()));
-    let report = qq.bash(script).run().exits(0).stdout;
+    qq.api.model(move |request| match request.is_batch() {
+        true => qq_kit::Reply::text(request.text().lines().filter_map(yes_for).collect::<String>()),
+        false => qq_kit::Reply::text("a guess"),
+    });
+    let report = qq.bash(script).run().exits(1).stdout;
+    assert_eq!(report.matches(": 0 of ").count(), 4, "a model that guesses fails on each large input: {report}");
     assert_eq!(report.matches("accuracy 50.0%").count(), 5, "the cases are balanced: {report}");
     let sends_label = |request: &qq_kit::Request| request.text().contains(r#""label":"#);
     assert!(!qq.api.requests().iter().any(sends_label));
