@@ -24,6 +24,12 @@ pub fn use_number(mark: Mark) -> String {
     format!("sum, max and < misread text, but {call} gives its number or NULL")
 }
 
+fn is_measure(cell: &str) -> bool {
+    const LONGEST_UNIT: usize = 8;
+    let amount = cell.trim_end_matches(|character: char| character.is_alphabetic() || "°/²³".contains(character));
+    cell.len() - amount.len() <= LONGEST_UNIT && number::read(amount).is_some()
+}
+
 /// The least and the greatest of some texts.
 #[derive(Clone, Default)]
 pub struct Span(Option<(String, String)>);
@@ -131,6 +137,8 @@ pub struct Cells {
     order_matters: bool,
     first_unusual_date: Option<String>,
     all_look_like_dates: bool,
+    /// Every word so far is like `5 kg`.
+    all_are_measures: bool,
 }
 
 impl Cells {
@@ -148,6 +156,7 @@ impl Cells {
             order_matters: false,
             first_unusual_date: None,
             all_look_like_dates: true,
+            all_are_measures: true,
         }
     }
 
@@ -168,6 +177,7 @@ impl Cells {
             self.add_unusual_date(cell);
         }
         self.words += 1;
+        self.all_are_measures = self.all_are_measures && is_measure(cell);
         if self.words < 100 && self.first_words.len() < NAMED_WORDS && !self.first_words.contains(&quoted(cell)) {
             self.first_words.push(quoted(cell));
         }
@@ -267,6 +277,12 @@ impl Cells {
         let numbers = self.numbers.count - self.numbers.addresses;
         if self.words > 0 && numbers == 0 && self.all_look_like_dates {
             return Some("dates whose order or century is not certain, so they stay text and don't sort".into());
+        }
+        if self.words > numbers && self.all_are_measures {
+            return Some(format!(
+                "numbers with units, such as {}; sum, max and < misread text",
+                self.first_words.join(", ")
+            ));
         }
         let what = match self.words {
             _ if numbers <= self.words => return None,

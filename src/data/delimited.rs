@@ -108,8 +108,11 @@ impl Delimited {
         let mut after_gap = false;
         self.for_each_row(stop, |text, row, offset, fit| {
             let follows_gap = std::mem::replace(&mut after_gap, fit == Fit::Gap);
-            if let Fit::LeftOut(remark) = fit {
-                pass.misfits.add(remark, offset);
+            let is_in_foot = offset + row.span.len() as u64 + FOOT_BYTES >= self.text.size();
+            match fit {
+                Fit::LeftOut(remark) => pass.misfits.add(remark, offset),
+                Fit::Gap if row.kind == RowKind::Blank && !is_in_foot => pass.misfits.add("left out: empty", offset),
+                Fit::Gap | Fit::Data => {}
             }
             if fit != Fit::Data {
                 return Ok(());
@@ -123,7 +126,7 @@ impl Delimited {
             }
             if pass.rows == 1 {
                 pass.first = Some(held());
-            } else if offset + row.span.len() as u64 + FOOT_BYTES >= self.text.size() || !pass.foot.is_empty() {
+            } else if is_in_foot {
                 pass.foot.push(held());
             } else {
                 note_oddities(&mut pass.misfits, &row.text(text, 0), is_short, offset);
@@ -194,7 +197,7 @@ impl Delimited {
             first.iter().for_each(|row| add(columns, row));
         }
         let total = last.as_ref().filter(|row| row.is_total(columns, mark));
-        let data = remarks.iter().take_while(|row| total.is_none() && !row.follows_gap && !row.is_short).count();
+        let data = remarks.iter().take_while(|row| total.is_none() && !row.is_footnote(columns, mark)).count();
         let footnotes = remarks.split_off(data);
         if let Some(total) = total {
             leave_out(total, "the last row, which holds the totals");

@@ -19,6 +19,8 @@ const TOTAL_LABELS: [&str; 12] = [
     "合計",
     "合计",
 ];
+/// Of the rows that may follow the totals.
+const SUMMARY_LABELS: [&str; 7] = ["average", "avg", "mean", "median", "min", "max", "count"];
 /// Under fewer rows, an unlabelled row may equal their sum by chance, as `3` does under `0`, `1` and `2`.
 const ROWS_AGAINST_CHANCE: u64 = 10;
 
@@ -64,9 +66,15 @@ impl Held {
         !self.has_number() && words().all(is_out_of_place) && (count > 1 || (count == 1 && self.has_odd_gap(columns)))
     }
 
-    /// One remark under a table of several columns, such as `Source: census`.
+    /// One remark under a table of several columns, such as `Source: census`, or a row such as `Average`.
     pub fn could_be_footnote(&self) -> bool {
-        self.cells.len() > 1 && self.filled().count() == 1 && !self.cells[0].is_empty() && !self.has_number()
+        let is_remark = self.filled().count() == 1 && !self.cells[0].is_empty() && !self.has_number();
+        self.cells.len() > 1 && (is_remark || number::is_one_of(self.cells[0].trim_end_matches(':'), &SUMMARY_LABELS))
+    }
+
+    /// For one that could be: whether something sets it apart from the data.
+    pub fn is_footnote(&self, columns: &[Cells], mark: Mark) -> bool {
+        self.follows_gap || self.is_short || columns[0].sums(mark).is_some() || columns[0].is_dates()
     }
 
     /// Whether it holds the sums of the columns.
@@ -91,7 +99,8 @@ impl Held {
 
 #[inline]
 pub fn is_total_label(cell: &str) -> bool {
-    number::is_one_of(cell.strip_suffix(':').unwrap_or(cell), &TOTAL_LABELS)
+    // A spreadsheet labels its subtotals `North Total`.
+    number::is_one_of(cell.strip_suffix(':').unwrap_or(cell), &TOTAL_LABELS) || cell.ends_with(" Total")
 }
 
 /// A spreadsheet adds before it rounds, so its total is a little off that of the figures it shows.

@@ -8,6 +8,7 @@ mod date;
 mod delimited;
 mod edges;
 mod json;
+mod lines;
 mod misfits;
 pub mod number;
 mod sums;
@@ -18,6 +19,7 @@ pub(crate) mod tests;
 pub mod value;
 
 pub use batch::{Batch, Batcher};
+pub use lines::for_each_line;
 pub use survey::{Column, Survey, Type, identifier};
 pub use tally::Counts;
 

@@ -70,6 +70,7 @@ fn text_that_could_be_misread_is_pointed_out() {
         (&["9007199254740993", "1.5"], "too long"),
         (&["1", "2", "12345678901234567890"], "12345678901234567890"),
         (&["1,5", "2,5", "many"], "number(x, ',')"),
+        (&["1,200 kg", "90 kg"], "numbers with units"),
         (&["01/02/2020", "03/04/2020"], "order or century"),
     ] {
         let (kind, _, said) = column(',', cells);
@@ -94,7 +95,10 @@ fn titles_units_totals_and_footnotes_are_left_out_and_named() {
     for said in ["Sales in 2020", "-, EUR", "Total, 7, 6.60", "Source: us"] {
         assert!(survey.notes.concat().contains(said), "{:?}", survey.notes);
     }
-    assert_eq!(first(Kind::Table, "item,count\na,3\nb,4\n,7\n").0.rows, 2);
+    for foot in [",7\n", "Total,7\nAverage,3.5\n", "\nAverage,3.5\n"] {
+        assert_eq!(first(Kind::Table, &format!("item,count\na,3\nb,4\n{foot}")).0.rows, 2, "{foot}");
+    }
+    assert_eq!(shown(&first(Kind::Table, "id,name\n1,a\n2,b\nExported today,\n").1), r#"1,"a" 2,"b""#);
 }
 
 #[test]
@@ -141,6 +145,8 @@ fn records_are_found_however_the_json_holds_them() {
         (json!({"users": by_id}).to_string(), ".users 30 key_2,key,tags"),
         ("[{\"a\":1}]\n[]\n[{\"A\":2},{\"a\":3}]".into(), ". 3 a,A_2"),
         ("{\"a\":[{}]}\n{\n\"a\":2}".into(), " 2 a"),
+        (json!([{"runs": [{"all": vec![json!({"a": 1}); 3000]}]}]).to_string(), ".[0].runs[0].all 3000 a"),
+        (json!([{"all": vec![json!({"a": 1}); 3000]}, {}]).to_string(), ". 2 all"),
         ("[[1,2],[3]]".into(), ". 2 column 1,column 2"),
         (r#"{"a": {"b": "[{\"}]\\"}}"#.into(), ""),
     ] {

@@ -14,6 +14,8 @@ const MANY_OBJECTS: u64 = 20;
 const DEEPEST: usize = 16;
 /// About how much is read into memory at a time.
 const PIECE_BYTES: u64 = 128 << 10;
+/// A smaller list inside a lone record is just one of its values.
+const LARGE: u64 = 16 << 10;
 const LONGEST_KEY: usize = 80;
 
 /// An array of records, or an object whose keys are their ids.
@@ -28,12 +30,16 @@ pub struct Found {
 }
 
 impl Found {
+    fn size(&self) -> u64 {
+        self.span().end - self.span().start
+    }
+
     pub fn span(&self) -> Range<u64> {
         self.pieces[0].start..self.pieces[self.pieces.len() - 1].end
     }
 }
 
-/// An array or object that is open, and that lies inside objects only.
+/// An array or object that is open, and that lies only inside objects and first items.
 #[derive(Default)]
 struct Frame {
     is_object: bool,
@@ -75,6 +81,8 @@ struct Finder {
     is_escaped: bool,
     last_string: Vec<u8>,
     found: Vec<Found>,
+    /// All arrays at the top. Several are the pages of one list, as `gh api --paginate` prints them.
+    pages: Found,
 }
 
 /// The largest first.
@@ -151,7 +159,7 @@ impl Finder {
         *(if is_object { &mut parent.objects } else { &mut parent.arrays }) += 1;
         let is_searched = match nesting {
             0 => parent.objects == 0 || parent.objects + parent.arrays == 1,
-            _ => parent.is_object && parent.commas < MANY && nesting < DEEPEST,
+            _ => parent.commas < (if parent.is_object { MANY } else { 1 }) && nesting < DEEPEST,
         };
         if !is_searched {
             return self.depth = 1;
@@ -168,12 +176,21 @@ impl Finder {
 
     fn close(&mut self, at: u64, is_unclosed: bool) {
         let Some(mut frame) = self.frames.pop() else { return };
-        let is_page = self.frames.is_empty() && !frame.is_object;
-        if frame.holds_records() || is_page {
-            let path = self.frames.iter().chain([&frame]).skip(1).map(|frame| step(&frame.key)).collect::<String>();
-            frame.cut(at);
+        frame.cut(at);
+        if self.frames.is_empty() && !frame.is_object {
+            self.pages.pieces.extend(frame.pieces.iter().cloned());
+            self.pages.is_unclosed = is_unclosed;
+        }
+        // An array of one object, as in `runs[0].results`, only wraps what is in that.
+        let is_large = |inner: &Found| inner.size() > LARGE && inner.size() * 2 > at - frame.pieces[0].start;
+        let is_wrapper = frame.commas == 0 && self.found[frame.found_before..].iter().any(is_large);
+        if !is_wrapper && (frame.holds_records() || !frame.is_object) {
             self.found.truncate(frame.found_before);
-            let path = if path.is_empty() { ".".into() } else { path };
+        }
+        if !is_wrapper && frame.holds_records() {
+            let inner = self.frames.iter().chain([&frame]).skip(1);
+            let path: String = self.frames.iter().zip(inner).map(|(outer, inner)| step(outer, &inner.key)).collect();
+            let path = if path.starts_with('.') { path } else { format!(".{path}") };
             self.found.push(Found { path, is_keyed: frame.is_object, pieces: frame.pieces, is_unclosed });
         }
         self.cut_at_top(at + u64::from(!is_unclosed));
@@ -191,15 +208,10 @@ impl Finder {
         }
         match (self.top.objects, self.top.arrays) {
             (0, 0) | (1, 0) | (0, 1) => {
-                self.found.sort_by_key(|found| std::cmp::Reverse(found.span().end - found.span().start));
+                self.found.sort_by_key(|found| std::cmp::Reverse(found.size()));
                 self.found
             }
-            // The pages of one list, as `gh api --paginate` prints them.
-            (0, _) => {
-                let is_unclosed = self.found.iter().any(|page| page.is_unclosed);
-                let pieces = self.found.into_iter().flat_map(|page| page.pieces).collect();
-                vec![Found { path: ".".into(), is_keyed: false, pieces, is_unclosed }]
-            }
+            (0, _) => vec![Found { path: ".".into(), ..self.pages }],
             _ => {
                 self.top.cut(size);
                 vec![Found { pieces: self.top.pieces, ..Found::default() }]
@@ -208,7 +220,10 @@ impl Finder {
     }
 }
 
-fn step(key: &[u8]) -> String {
+fn step(outer: &Frame, key: &[u8]) -> String {
+    if !outer.is_object {
+        return "[0]".into();
+    }
     let key = String::from_utf8_lossy(key);
     let is_word = !key.is_empty() && key.chars().all(|character| character.is_ascii_alphanumeric() || character == '_');
     if is_word { format!(".{key}") } else { format!(".\"{}\"", crate::text::flatten(&key)) }

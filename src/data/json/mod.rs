@@ -8,6 +8,7 @@ pub use find::{Found, find};
 
 use super::batch::Batcher;
 use super::cells::Cells;
+use super::lines::{LONGEST, for_each_line};
 use super::misfits::Misfits;
 use super::number::Mark;
 use super::survey::{Column, SAMPLE_BYTES, Survey, Type, column_names};
@@ -29,9 +30,6 @@ const VALUE: &str = "\0value";
 const RECORD: &str = "\0record";
 /// A record that is a longer array is one value, and not a row of columns.
 const LONGEST_ROW: usize = 100;
-const BLOCK: u64 = 128 << 10;
-/// Its tape can take ten times as much memory.
-const LARGEST_RECORD: usize = 256 << 20;
 
 pub struct Records {
     text: Text,
@@ -52,27 +50,20 @@ impl Records {
     fn for_each(&self, stop: &Stop, mut visit: impl FnMut(Option<Node>, Range<u64>) -> Result<()>) -> Result<()> {
         let mut tape = Tape::default();
         let Some(found) = &self.found else {
-            let mut start = 0;
-            while start < self.text.size() {
+            return for_each_line(&self.text, |line, span| {
                 stop.check()?;
-                let end = self.text.line_end(start + BLOCK)?;
-                for line in self.text.string(start..end)?.split('\n') {
-                    let record = line.trim_ascii();
-                    let record = record.strip_suffix(',').unwrap_or(record);
-                    // The brackets of an array with one record a line.
-                    if !matches!(record, "" | "[" | "]") {
-                        let read = if record.len() <= LARGEST_RECORD { tape.read(record, 0, false) } else { None };
-                        let node = read.filter(|(_, end)| *end == record.len()).map(|(node, _)| node);
-                        visit(node, start..start + line.len() as u64)?;
-                    }
-                    start += line.len() as u64 + 1;
+                let line = line.map(str::trim_ascii).map(|line| line.strip_suffix(',').unwrap_or(line));
+                // The brackets of an array with one record a line.
+                if matches!(line, Some("" | "[" | "]")) {
+                    return Ok(());
                 }
-            }
-            return Ok(());
+                let read = line.and_then(|line| tape.read(line, 0, false).filter(|(_, end)| *end == line.len()));
+                visit(read.map(|(node, _)| node), span)
+            });
         };
         for piece in &found.pieces {
             stop.check()?;
-            if piece.end - piece.start > LARGEST_RECORD as u64 {
+            if piece.end - piece.start > LONGEST {
                 visit(None, piece.clone())?;
                 continue;
             }

@@ -20,13 +20,14 @@ pub enum Shape {
     Bare,
 }
 
+/// Its offsets are short, since a record may have millions of parts.
 struct Part {
     shape: Shape,
     /// With its quotes. Empty in an array.
-    key: Range<usize>,
-    span: Range<usize>,
+    key: Range<u32>,
+    span: Range<u32>,
     /// The first part that is not inside this one.
-    next: usize,
+    next: u32,
 }
 
 /// Can be used again, so that reading a record allocates nothing.
@@ -53,8 +54,8 @@ impl Tape {
         loop {
             let mut key = 0..0;
             if is_member {
-                key = at..string_end(bytes, at)?;
-                let colon = skip_space(bytes, key.end);
+                key = at as u32..string_end(bytes, at)? as u32;
+                let colon = skip_space(bytes, key.end as usize);
                 at = skip_space(bytes, colon + 1);
                 bytes.get(colon).filter(|byte| **byte == b':')?;
             }
@@ -68,7 +69,7 @@ impl Tape {
             if !needs_comma {
                 self.open.push(self.parts.len());
             }
-            self.parts.push(Part { shape, key, span: at..end, next: self.parts.len() + 1 });
+            self.parts.push(Part { shape, key, span: at as u32..end as u32, next: self.parts.len() as u32 + 1 });
             at = end;
             loop {
                 let Some(&open) = self.open.last() else {
@@ -78,7 +79,7 @@ impl Tape {
                 is_member = self.parts[open].shape == Shape::Object;
                 match (bytes.get(at)?, is_member) {
                     (b'}', true) | (b']', false) => {
-                        (self.parts[open].span.end, self.parts[open].next) = (at + 1, self.parts.len());
+                        (self.parts[open].span.end, self.parts[open].next) = (at as u32 + 1, self.parts.len() as u32);
                         self.open.pop();
                         needs_comma = true;
                     }
@@ -142,19 +143,24 @@ impl<'a> Node<'a> {
         self.parts[self.index].shape
     }
 
+    fn at(self, span: &Range<u32>) -> &'a str {
+        &self.text[span.start as usize..span.end as usize]
+    }
+
     pub fn written(self) -> &'a str {
-        &self.text[self.parts[self.index].span.clone()]
+        self.at(&self.parts[self.index].span)
     }
 
     /// Only a member of an object has one.
     pub fn key(self) -> Option<Cow<'a, str>> {
-        let key = self.parts[self.index].key.clone();
-        (!key.is_empty()).then(|| unquote(&self.text[key]))
+        let key = &self.parts[self.index].key;
+        (!key.is_empty()).then(|| unquote(self.at(key)))
     }
 
     pub fn children(self) -> impl Iterator<Item = Self> {
-        let inside = move |index: usize| (index < self.parts[self.index].next).then_some(Self { index, ..self });
-        std::iter::successors(inside(self.index + 1), move |child| inside(self.parts[child.index].next))
+        let inside =
+            move |index: usize| (index < self.parts[self.index].next as usize).then_some(Self { index, ..self });
+        std::iter::successors(inside(self.index + 1), move |child| inside(self.parts[child.index].next as usize))
     }
 
     pub fn value(self) -> Value<'a> {

@@ -23,9 +23,9 @@ use relation::Relation;
 use sandbox::Failure;
 use std::time::{Duration, Instant};
 
-pub const USAGE: &str = "@qq sql SELECT …; (SQLite on the tables t, t2… and on lines(file, n, text), the input's lines. \
-    Nested values are JSON: use ->> and json_each. Also REGEXP, regexp_extract(text, pattern, group), \
-    split(text, separator) as a JSON array, median, percentile(x, 0-100), stddev, corr)";
+pub const USAGE: &str = "@qq sql SELECT …;    SQLite on t, t2… and lines(file, n, text). Nested values are JSON (->>, \
+    json_each). Has REGEXP, regexp_extract(text, pattern, group), json_each(split(text, sep)), median, \
+    percentile(x, 0-100), stddev (sample), corr, maths";
 
 /// A query with a division that took less than this is run again, to see whether a remainder was dropped.
 const QUICK: Duration = Duration::from_millis(300);

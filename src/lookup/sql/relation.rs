@@ -1,15 +1,13 @@
 //! What a query can select from: a table, or the lines of all documents.
 
 use crate::data::value::Value;
-use crate::data::{Batcher, Survey, Table, Tables, Type, identifier};
-use crate::error::Result;
+use crate::data::{Batcher, Survey, Table, Tables, Type, for_each_line, identifier};
+use crate::error::{Error, Result};
 use crate::stop::Stop;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 const LINES: &str = "lines";
-/// About how much text is read at a time.
-const BLOCK: u64 = 128 << 10;
 /// A guess for SQLite's planner, which only needs to know small from large.
 const BYTES_IN_A_LINE: u64 = 100;
 
@@ -96,21 +94,18 @@ impl Relation {
 
 fn scan_lines(tables: &Tables, wanted: &[usize], out: &mut Batcher) -> Result<()> {
     for document in tables.documents() {
-        let (text, mut start, mut number) = (&document.text, 0, 0);
-        while start < text.size() {
-            let end = text.line_end(start + BLOCK)? + 1;
-            for line in text.string(start..end)?.split_terminator('\n') {
-                number += 1;
-                let row = |at: &usize| match at {
+        let mut number = 0;
+        for_each_line(&document.text, |line, _| {
+            number += 1;
+            for column in wanted {
+                out.push(match column {
                     0 => Value::Text(document.title().into()),
                     1 => Value::Integer(number),
-                    _ => Value::Text(line.into()),
-                };
-                wanted.iter().map(row).for_each(|value| out.push(value));
-                out.end_row()?;
+                    _ => Value::Text(line.ok_or_else(|| Error::usage(format!("line {number} is too long")))?.into()),
+                });
             }
-            start = end;
-        }
+            out.end_row()
+        })?;
     }
     Ok(())
 }

@@ -7,6 +7,8 @@ use std::fmt::Write;
 /// A name is shown whole up to here, since a query must spell it.
 const NAME_BYTES: usize = 200;
 const VALUE_BYTES: usize = 40;
+/// A number or date is worth naming if more than one value in so many is that.
+const COMMON_NUMBER: u64 = 20;
 /// Of an object whose keys are ids, these few stand for all.
 const EXAMPLE_KEYS: usize = 2;
 
@@ -95,7 +97,8 @@ fn figures(text: &mut String, column: &Column, detail: Detail) {
         (_, Detail::Full, true) | (_, _, false) => 1,
         (_, _, true) => 0,
     };
-    let listed = common.iter().take(most).filter(|(_, count)| lists_all || *count > 1);
+    let least = if is_ordered { column.values / COMMON_NUMBER } else { 0 };
+    let listed = common.iter().take(most).filter(|(_, count)| lists_all || *count > least.max(1));
     let show = |(value, count): &(Value, u64)| format!("{} {about}{count}x", value.clipped(VALUE_BYTES));
     let listed = listed.map(show).collect::<Vec<_>>().join(", ");
     // An estimate is good for two digits.

@@ -5,7 +5,7 @@ mod columns;
 mod tests;
 
 use crate::data::value::{Value, clip};
-use crate::data::{self, Survey, Table, Tables};
+use crate::data::{self, Column, Survey, Table, Tables};
 use crate::error::Result;
 use crate::input::{Kind, Text};
 use crate::json;
@@ -15,14 +15,14 @@ use columns::{Detail, Line};
 use std::sync::Arc;
 
 /// The profile is sent again with every round, so past this size it lists fewer of the common values.
-const USUAL_BYTES: usize = 2048;
+const USUAL_BYTES: usize = 1536;
 /// Nor do the figures of a very wide table take more than this.
 const FIGURE_BYTES: usize = 4096;
 /// Of the JSON that lies around the tables.
 const AROUND_BYTES: usize = 400;
 /// Of a sample row, and of each value in it.
-const ROW_BYTES: usize = 600;
-const VALUE_BYTES: usize = 60;
+const ROW_BYTES: usize = 400;
+const VALUE_BYTES: usize = 50;
 /// A table with less room than this is only counted.
 const LEAST_SHARE: usize = 320;
 /// Room for saying what was left out.
@@ -92,8 +92,7 @@ fn heading(table: &Table, survey: &Survey, only: Option<&str>) -> String {
 /// In as much detail as fits. Names come before figures, since a query needs them and can find the rest.
 fn profile(table: &Table, survey: &Survey, budget: usize) -> String {
     let mut heading = heading(table, survey, None);
-    let row = |(end, row): (&&str, &Vec<Value>)| format!("{end} row: {}\n", sample(survey, row));
-    let mut rows: String = ["First", "Last"].iter().zip(&survey.ends).map(row).collect();
+    let mut rows = ends(survey);
     let [full, brief, mut lines] =
         [Detail::Full, Detail::Brief, Detail::Names].map(|detail| columns::lines(&survey.columns, detail));
     let most = budget.min(heading.len() + size(&lines) + rows.len() + FIGURE_BYTES);
@@ -153,20 +152,34 @@ fn cut(table: &Table, heading: &str, lines: &[Line], budget: usize) -> String {
     text
 }
 
-/// As a JSON object, which shows each value beside its name and in its type. NULLs are left out.
-fn sample(survey: &Survey, row: &[Value]) -> String {
-    let mut members = Vec::new();
-    let mut used = 0;
-    for (column, value) in survey.columns.iter().zip(row).filter(|(_, value)| **value != Value::Null) {
-        let member = format!("{}:{}", json::string(&clip(&column.name, VALUE_BYTES)), value.clipped(VALUE_BYTES));
-        used += member.len() + 1;
-        if used > ROW_BYTES {
-            members.push("…".into());
-            break;
-        }
-        members.push(member);
+/// The first row as a JSON object, with each value beside its name. The last needs no names unless it is mostly NULL.
+fn ends(survey: &Survey) -> String {
+    let named = |row: &[Value]| {
+        let filled = survey.columns.iter().zip(row).filter(|(_, value)| **value != Value::Null);
+        let name = |column: &Column| json::string(&clip(&column.name, VALUE_BYTES));
+        format!(
+            "{{{}}}",
+            listed(filled.map(|(column, value)| format!("{}:{}", name(column), value.clipped(VALUE_BYTES))))
+        )
+    };
+    let mut text = survey.ends.first().map(|row| format!("First row: {}\n", named(row))).unwrap_or_default();
+    if let Some(row) = survey.ends.get(1) {
+        let bare = format!("[{}]", listed(row.iter().map(|value| value.clipped(VALUE_BYTES).to_string())));
+        let is_sparse = row.iter().filter(|value| **value == Value::Null).count() * 2 >= row.len();
+        text += &format!("Last row: {}\n", if is_sparse { named(row) } else { bare });
     }
-    format!("{{{}}}", members.join(","))
+    text
+}
+
+fn listed(mut parts: impl Iterator<Item = String>) -> String {
+    let mut list = parts.next().unwrap_or_default();
+    for part in parts {
+        if list.len() + part.len() > ROW_BYTES {
+            return list + ",…";
+        }
+        list.extend([",", &part]);
+    }
+    list
 }
 
 /// A JSON document with each table's name in the place of its records. It often holds a total or a page number.

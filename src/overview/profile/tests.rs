@@ -16,7 +16,7 @@ region text; 10 null; "north" 10x, "south" 10x
 "unit price" real; 1.5 to 30.5; mean 16; 30 distinct; in the file written like "2,50 €"
 "order" date; "2020-01-01" to "2020-01-20"; 20 distinct, top "2020-01-02" 2x; in the file written like "03.01.2020"
 First row: {"id":1,"region":"south","unit price":1.5,"order":"2020-01-02"}
-Last row: {"id":30,"region":"north","unit price":30.5,"order":"2020-01-11"}
+Last row: [30,"north",30.5,"2020-01-11"]
 "#;
     assert_eq!(profile_of(Kind::Table, &text, 4096), expected);
     let names = columns(&tables(&[(Kind::Table, &text)]), 0, 4096, &Stop::never()).unwrap();
@@ -34,7 +34,7 @@ spec number|object; 1 1x
   [].open boolean; 3 null; true 2x, false 1x
 tags array of 1; 1 null
  [] text; "a" 3x
-First row: {"spec":{"node":0,"ports":[{"open":false},{"open":null}]},"tags":["a"]}
+First row: {"spec":{"node":0,"ports":[{"open":false},{"open":null}]…,"tags":["a"]}
 Last row: {"spec":1}
 The JSON around: {"total":90,"items":[t]}
 "#;
