@@ -34,7 +34,7 @@ spec number|object; 1 1x
   [].open boolean; 3 null; true 2x, false 1x
 tags array of 1; 1 null
  [] text; "a" 3x
-First row: {"spec":{"node":0,"ports":[{"open":false},{"open":null}]…,"tags":["a"]}
+First row: {"spec":{"node":0,"ports":[{"open":false},{"open":null}]},"tags":["a"]}
 Last row: {"spec":1}
 The JSON around: {"total":90,"items":[t]}
 "#;
