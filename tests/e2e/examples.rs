@@ -7,12 +7,15 @@ use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 
 /// Programs that the examples pipe into or from, and that need only exist.
-const STUBS: [(&str, &str); 7] = [
+const STUBS: [(&str, &str); 9] = [
     ("next", "cat"),
     ("merge", "true"),
     ("mail", "cat"),
     ("cargo", "echo 'error: no such crate'"),
     ("terraform", "echo 'Plan: 1 to add'"),
+    // They would need a server.
+    ("psql", r"printf ' id | note\n----+------\n  1 | late\n(1 row)\n'"),
+    ("gh", r#"echo '[{"title":"crash","body":"at start"},{"title":"typo","body":"in help"}]'"#),
     // It would follow the file for ever.
     ("tail", r#"cat "$2""#),
     // It would need other hosts.
