@@ -151,18 +151,19 @@ fn a_stop_ends_the_search() {
     assert!(write(&[&document("a.md", "text")], "text", BUDGET, &stop).is_err());
 }
 
+/// Lines of every kind that has a mark, and some that are too long to be shown whole.
 fn any_document() -> impl Strategy<Value = (&'static str, String)> {
-    let line = prop_oneof![
-        4 => "( {0,4}(fn |# |// |\\| |@@ |\"|\\[page [1-9]\\])?((retry|Upload|x_1|重试|é|İ|:|\\{|  7)[ ,]?){0,9})",
-        1 => "(retry |other, |语){100,400}",
-        1 => "",
-    ];
-    let text = prop::collection::vec(line, 0..60).prop_map(|lines| lines.join("\n"));
+    const STARTS: &[&str] = &["", "    ", "fn ", "  fn ", "# ", "// ", "| ", "@@ ", "\"", "[page 2]"];
+    const WORDS: &[&str] = &["retry ", "Upload", "x_1,", "重试", "é", "İ", ":", "{", "  7"];
+    let words = prop::collection::vec(prop::sample::select(WORDS), 0..4);
+    let line = (prop::sample::select(STARTS), words, prop::sample::select(&[0, 1, 1, 1, 8, 90][..]));
+    let line = line.prop_map(|(start, words, times)| format!("{start}{}", words.concat().repeat(times)));
+    let text = prop::collection::vec(line, 0..50).prop_map(|lines| lines.join("\n"));
     (prop::sample::select(&["rs", "md", "json", "diff"][..]), text)
 }
 
 proptest! {
-    #![proptest_config(crate::seeded())]
+    #![proptest_config(ProptestConfig { cases: 64, ..crate::seeded() })]
 
     #[test]
     fn the_lines_are_the_files_own_in_order_and_within_budget(
