@@ -3,7 +3,7 @@
 //! An opening may show no quote at all, so a row that does not fit is tried under the other ways of quoting.
 
 use super::drawn::{self, Drawing};
-use super::row::{Flow, Quoting, Row, RowKind, UNCLOSED};
+use super::row::{Cell, Flow, Quoting, Row, RowKind, UNCLOSED};
 use super::split::{Quotes, Splitter};
 
 /// How a table is written.
@@ -83,12 +83,15 @@ impl Dialect {
         if quotes == Quotes::Absent && !has_backslash {
             return Some(RowKind::Cells);
         }
+        // A stray quote in a row of the right width is no reason to look at the lines below.
+        let (bytes, flow) =
+            if quotes == Quotes::Stray && is_full { (&bytes[..row.span.end], Flow::Ended) } else { (bytes, flow) };
         let is_broken = quotes == Quotes::Unclosed || !is_full;
         let others = [
             (Quoting::Backslash, has_backslash),
             (Quoting::Doubled, true),
             (Quoting::None, is_broken && self.may_lack_quoting()),
-            (Quoting::Loose, is_broken && quotes >= Quotes::Stray),
+            (Quoting::Loose, quotes >= Quotes::Stray),
         ];
         for (quoting, _) in others.into_iter().filter(|(quoting, may_help)| *may_help && *quoting != self.quoting) {
             let quotes = self.splitter(quoting).split(bytes, start, flow, row)?;
@@ -96,9 +99,14 @@ impl Dialect {
                 return Some(RowKind::Cells);
             }
         }
+        let opening = [self.separator.unwrap_or(b'\n'), b'"'];
+        let hides_cells =
+            |cell: &Cell| !cell.is_quoted && bytes[cell.span.clone()].windows(2).any(|pair| pair == opening);
         Some(match self.splitter(self.quoting).split(bytes, start, flow, row)? {
             Quotes::Unclosed => UNCLOSED,
-            Quotes::Stray if row.cells.len() > self.width => RowKind::Unreadable("its quotes leave its cells in doubt"),
+            Quotes::Stray if row.cells.len() > self.width || row.cells.iter().any(hides_cells) => {
+                RowKind::Unreadable("its quotes leave its cells in doubt")
+            }
             _ => RowKind::Cells,
         })
     }

@@ -80,7 +80,7 @@ impl Cell {
         }
         let escape = char::from(escape);
         // `\n` and `C:\dir` stay as they are written, as nobody can tell which was meant.
-        let is_escaped = |next: &char| *next == escape || (escape == '\\' && "\",;|\t".contains(*next));
+        let is_escaped = |next: &char| *next == escape || (escape == '\\' && "\"',;|\t".contains(*next));
         let mut plain = String::with_capacity(inner.len());
         let mut characters = inner.chars().peekable();
         while let Some(character) = characters.next() {

@@ -121,9 +121,13 @@ impl Sample {
             |line: &Line| line.texts.iter().all(|text| is_value(text)) && line.texts[line.width() - 1].contains('.');
         let is_split = |line: &Line| line.filled > 2 || (line.filled == 2 && is_two_numbers(line));
         let is_wide = |line: &&Line| line.width() == last.width() && is_split(line) && !line.is_spaced;
+        // Text seldom has one semicolon or tab in every line.
+        let is_alike = |line: &Line| line.width() == last.width() && line.filled > 1 && !line.is_spaced;
+        let all_split =
+            self.dialect.separator != Some(b',') && self.body().len() > 1 && self.body().iter().all(is_alike);
         let wide = self.body().iter().filter(is_wide).count();
         let header = self.header();
-        header.filled == 1 && !header.texts[0].is_empty() && wide > 2 && wide * 2 > self.body().len()
+        header.filled == 1 && !header.texts[0].is_empty() && (all_split || (wide > 2 && wide * 2 > self.body().len()))
     }
 
     /// The header is where the user's names are, unless that is among the rows of the table.

@@ -1,7 +1,6 @@
 //! Choosing a table's separator, by how well each explains its first rows.
 
 use super::doubt::Doubt;
-use super::line::Line;
 use super::sample::Sample;
 
 /// The separators that qq tells apart by itself.
@@ -10,6 +9,9 @@ pub const SEPARATORS: [u8; 4] = *b",;\t|";
 const RARE: [u8; 4] = *b"^~#\x1f";
 /// Times have colons and text has spaces, so these raise a doubt only where nothing else splits the table.
 const COMMON_IN_TEXT: [u8; 2] = *b": ";
+
+/// A few rows in a hundred may be damaged.
+const MIN_PERCENT: usize = 95;
 
 /// `take` reads the first rows under a separator, or as one column. `wanted` are the columns that the user named.
 pub fn choose(take: impl Fn(Option<u8>) -> Option<Sample>, wanted: &[&str]) -> Option<(Sample, Option<Doubt>)> {
@@ -49,8 +51,9 @@ fn best_of(samples: [Option<Sample>; 4], wanted: &[&str]) -> Option<(Sample, Opt
 
 /// Two words a line may be names, so spaces must also leave a column of numbers.
 fn splits_well(sample: &Sample) -> bool {
-    let has_values = sample.body().iter().all(Line::has_values);
-    let is_even = sample.header().filled > 1 && sample.body().len() > 1 && sample.even_percent() == 100;
+    let is_mostly = |count: usize| count * 100 >= sample.body().len() * MIN_PERCENT;
+    let has_values = is_mostly(sample.body().iter().filter(|line| line.has_values()).count());
+    let is_even = sample.header().filled > 1 && sample.body().len() > 1 && sample.even_percent() >= MIN_PERCENT;
     let has_quoted_names = sample.header().row.cells.iter().filter(|cell| cell.is_quoted).count() > 1;
     has_quoted_names || (is_even && (has_values || sample.dialect.separator != Some(b' ')))
 }

@@ -74,6 +74,8 @@ fn quoting_is_settled_row_by_row() {
         (",", "1,\"said \"hi, you\" twice\",2\n", &["1/said \"hi, you\" twice/2"]),
         (",", "1,\"C:\\dir\\\",2\n", &["1/C:\\dir\\/2"]),
         (",", "1,\"a \"\"b\"\", c\"\n", &["1/a \"b\", c"]),
+        (",", "1,\"a, 48\"\",\"b, c\"\n", &["1/a, 48\"/b, c"]),
+        (",", "1,\"a,\"b, c\"\n", &["!"]),
         (",", "1,a\rb,2\n", &["1/a\rb/2"]),
         (",", "1,\"open,2\n3,\"b\",4\n", &["!", "3/b/4"]),
         ("\t", "1\t\"Best ever\t2\n3\tok\t4\n5\t27\"\t6\n", &["1/\"Best ever/2", "3/ok/4", "5/27\"/6"]),
@@ -112,6 +114,7 @@ fn hints_settle_what_is_in_doubt() {
     assert_eq!(find(colons, Some(b':'), false).doubt, None);
     assert_eq!(head("a#b#c, d\ne#f#g, h\ni#j#k, l\n").doubt, Some(Doubt::Separators(b',', b'#')));
     assert_eq!(head("3\n1.5,2.5\n2.5,3.1\n4.0,1.0\n").doubt, Some(Doubt::TitleAlone { row: 1 }));
+    assert_eq!(head("SERIAL\nann;10.0.0.1\nbo;10.0.0.2\n").doubt, Some(Doubt::TitleAlone { row: 1 }));
     assert_eq!(find("a,b\nc,d\n", None, true).names, ["column 1", "column 2"]);
 }
 
