@@ -103,7 +103,18 @@ fn the_envelope_leaves_out_empty_fields_and_carries_failures() {
     fields.sort();
     assert_eq!(
         fields,
-        ["answer", "asked_at", "duration_ms", "id", "model", "path_context_key", "question", "usage", "workspace_root"]
+        [
+            "answer",
+            "asked_at",
+            "coverage",
+            "duration_ms",
+            "id",
+            "model",
+            "path_context_key",
+            "question",
+            "usage",
+            "workspace_root"
+        ]
     );
     qq.api.script([qq_kit::Reply::rejection("no good")]);
     let failed = qq.qq(&["--json", "hi"]).run().exits(10).json();
