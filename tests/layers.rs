@@ -37,7 +37,8 @@ fn sources() -> Vec<Source> {
         }
         let text = std::fs::read_to_string(&path).unwrap();
         let code = test_module.split(&text).next().unwrap().into();
-        let names: Vec<String> = relative.trim_end_matches(".rs").trim_end_matches("/mod").split('/').map(Into::into).collect();
+        let names: Vec<String> =
+            relative.trim_end_matches(".rs").trim_end_matches("/mod").split('/').map(Into::into).collect();
         sources.push(Source { module: names[0].clone(), names, code, path });
     }
     sources
@@ -84,17 +85,23 @@ fn the_files_of_a_folder_import_each_other_in_no_circle() {
         let depth = folder.names.len();
         // A name that the folder passes on stands for the file that has it.
         let owner = |name: String| {
-            let has_name = |names: &str| names.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name);
-            let mut uses = own_uses.captures_iter(&folder.code).filter(|found| !["crate", "super"].contains(&&found[1]));
+            let has_name =
+                |names: &str| names.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name);
+            let mut uses =
+                own_uses.captures_iter(&folder.code).filter(|found| !["crate", "super"].contains(&&found[1]));
             let owner = uses.find(|found| has_name(&found[2])).map(|found| found[1].to_string());
             owner.filter(|_| !folder.code.contains(&format!("mod {name};"))).unwrap_or(name)
         };
-        for inner in sources.iter().filter(|source| source.names.len() > depth && source.names.starts_with(&folder.names)) {
-            let prefixes = ["super::".repeat(inner.names.len() - depth), format!("crate::{}::", folder.names.join("::"))];
+        for inner in
+            sources.iter().filter(|source| source.names.len() > depth && source.names.starts_with(&folder.names))
+        {
+            let prefixes =
+                ["super::".repeat(inner.names.len() - depth), format!("crate::{}::", folder.names.join("::"))];
             let siblings = prefixes.iter().flat_map(|prefix| imports(&inner.code, prefix)).map(owner);
             let in_folder = |name: &str| format!("{}::{name}", folder.names.join("::"));
             let own = &inner.names[depth];
-            edges.extend(siblings.filter(|sibling| sibling != own).map(|sibling| (in_folder(own), in_folder(&sibling))));
+            edges
+                .extend(siblings.filter(|sibling| sibling != own).map(|sibling| (in_folder(own), in_folder(&sibling))));
         }
     }
     assert!(edges.contains(&("engine::ask".into(), "engine::gateway".into())), "the imports were not found");
@@ -120,7 +127,8 @@ fn only_output_prints_and_nothing_is_leaked() {
     for Source { module, path, code, .. } in sources() {
         assert!(!code.contains("Box::leak"), "{}", path.display());
         assert!(module == "output" || !prints.is_match(&code), "{} prints", path.display());
-        let names_the_pool = ["daemon", "pool", "claude"].iter().any(|name| imports(&code, "crate::").contains(&name.to_string()));
+        let names_the_pool =
+            ["daemon", "pool", "claude"].iter().any(|name| imports(&code, "crate::").contains(&name.to_string()));
         assert!(module != "engine" || !(names_the_pool || code.contains("std::env")), "{}", path.display());
     }
 }

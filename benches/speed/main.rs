@@ -17,8 +17,10 @@ mod logs;
 mod measure;
 mod pace;
 mod peers;
+mod queries;
 mod questions;
 mod records;
+mod tables;
 mod terminal;
 
 use qq_kit::{Reply, Request, Sandbox};
@@ -39,6 +41,11 @@ const USUAL: &[Section] = &[
     ("verdicts", records::verdicts),
     ("top", records::top),
     ("rows", records::rows),
+    ("table", queries::paced),
+    ("csv", queries::csv),
+    ("json", queries::json),
+    ("table-tokens", tables::tokens),
+    ("damaged", tables::damaged),
     ("logs", logs::pipe),
     ("folder", documents::folder),
     ("report", documents::report),

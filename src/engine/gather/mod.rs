@@ -111,10 +111,16 @@ pub fn context(run: Run, paths: &[PathBuf], facts: &mut Facts) -> Result<Vec<Con
 
 fn read_piped(reader: &mut Reader, piped: Piped) -> Result<Gathered> {
     let run = reader.run;
-    let kind = matches!(piped, Piped::Output(_)).then_some(input::Kind::Log);
+    let is_output = matches!(piped, Piped::Output(_));
     let is_passed_on = matches!(piped, Piped::StreamToPassOn(_));
     let stream = piped.into_stream();
-    let mut loaded = reader.read_piped(&stream, kind, diff::limit(run, &stream.what))?;
+    let mut loaded = reader.read_piped(&stream, diff::limit(run, &stream.what))?;
+    // A command that prints source or sentences is still best read for its errors and its end.
+    for document in loaded.documents.iter_mut().filter(|_| is_output) {
+        if matches!(document.kind, input::Kind::Source | input::Kind::Prose | input::Kind::Diff) {
+            document.kind = input::Kind::Log;
+        }
+    }
     let mut gathered = Gathered::default();
     if run.policy.is_lenient {
         gathered.gate_view = GateView::of(run, &loaded)?;

@@ -25,14 +25,14 @@ impl<'a> Reader<'a> {
         self.look_over(loaded, &stream.what)
     }
 
-    /// Into a store of its own, since the pool holds on to it. `kind` is what it is known to be.
-    pub fn read_piped(&mut self, stream: &Stream, kind: Option<Kind>, limit: Limit) -> Result<Loaded> {
+    /// Into a store of its own, since the pool holds on to it.
+    pub fn read_piped(&mut self, stream: &Stream, limit: Limit) -> Result<Loaded> {
         let run = self.run;
         let mention_silence = || run.events.note("waiting for stdin to end; -n skips stdin");
         let on_silence: Option<&dyn Fn()> = if stream.is_content() { Some(&mention_silence) } else { None };
         let intake = self.intake(limit);
-        let loaded =
-            Loader { intake: &intake, store: &mut Store::default(), name: None, kind }.load(stream, on_silence)?;
+        let loaded = Loader { intake: &intake, store: &mut Store::default(), name: None, kind: None }
+            .load(stream, on_silence)?;
         self.look_over(loaded, &stream.what)
     }
 

@@ -22,9 +22,12 @@ pub fn kind(opening: &str, sample: &Sample) -> Option<Kind> {
         let is_log = sample.share(is_logged) * 2.0 > sample.share(is_object);
         return Some(if is_log { Kind::JsonLog } else { Kind::JsonLines });
     }
-    let mut values = serde_json::Deserializer::from_str(opening).into_iter::<IgnoredAny>();
-    let is_json =
-        opening.trim_start().starts_with(['{', '[']) && values.find_map(Result::err).is_none_or(|error| error.is_eof());
+    // As lenient as the reader of records: about a comment or a fence, Python's NaN, more values, and a cut.
+    let is_above = |line: &&str| line.trim().is_empty() || line.starts_with("//") || line.starts_with("```");
+    let above: usize = opening.split_inclusive('\n').take_while(is_above).map(str::len).sum();
+    let text = opening[above..].trim_start().replace("NaN", "0").replace("Infinity", "0").replace("\n```", "\n");
+    let mut values = serde_json::Deserializer::from_str(&text).into_iter::<IgnoredAny>();
+    let is_json = text.starts_with(['{', '[']) && values.find_map(Result::err).is_none_or(|error| error.is_eof());
     is_json.then_some(Kind::Json)
 }
 

@@ -55,6 +55,7 @@ fn data_with_times_in_it_is_no_log() {
     assert_kind(Kind::Table, " id | when\n----+-----\n", "  % | 2026-01-01 10:00:00\n");
     assert_kind(Kind::Table, "", "%\tname\t0.5\n");
     assert_kind(Kind::Json, "[", "{\"id\":%,\"time\":\"10:00:00\"},");
+    assert_kind(Kind::Json, "// saved\n[\n", " {\n  \"id\": %,\n  \"x\": NaN\n },\n");
     assert_kind(Kind::JsonLines, "", "{\"id\":%,\"time\":\"2026-01-01T10:00:00Z\",\"severity\":\"high\"}\n");
     assert_kind(Kind::Encoded, "Subject: scan\n\n", &format!("{}\n", "QUJDREVGR0hJSktMTU5PUFFSU1RVVldYWVo%".repeat(2)));
 }
