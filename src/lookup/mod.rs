@@ -37,6 +37,12 @@ pub static SQL: LookUp = LookUp {
     usage: sql::USAGE,
     run: Some(|scope, query, budget, stop| scope.sql.run(query.trim(), budget, stop)),
 };
+/// The same, described for an input that has no table.
+pub static SQL_ON_LINES: LookUp = LookUp {
+    usage: "@qq sql SELECT …;    runs SQLite on lines(file, n, text), the input's lines, with REGEXP and \
+        regexp_extract(text, pattern, group)",
+    ..SQL
+};
 pub static SEARCH: LookUp = LookUp {
     verb: "search",
     usage: search::USAGE,

@@ -85,6 +85,7 @@ fn few_matches_in_source_come_with_their_neighbours() {
     let source: String = (1..=30).map(|number| format!("line {number}\n")).collect();
     let documents = [Document::new(None, Kind::Source, source.into())];
     let found = grep::run(&documents, "^line (5|8|29)$", MAX_ROUND, &Stop::never()).unwrap();
-    let shown: Vec<usize> = numbered(&found).into_iter().map(|(number, _)| number).collect();
+    assert!(found.contains("\n4- line 4\n5: line 5\n"), "{found}");
+    let shown: Vec<usize> = numbered(&found.replace('-', ":")).into_iter().map(|(number, _)| number).collect();
     assert_eq!(shown, (3..=14).chain(27..=30).collect::<Vec<_>>());
 }

@@ -20,7 +20,7 @@ pub const AS_TEXT: &str = "[qq: a file that is given \"as text\" has all of its 
     and read-all give its source; use them for a question about its markup, scripts, styles or links.]";
 
 pub const PDF_AS_TEXT: &str = "[qq: a PDF is given as its text, so its pictures and charts are missing. Say so if the \
-    answer may be in one.]";
+    answer may be in one. Its page numbers count from its first sheet, as a viewer's do.]";
 
 pub const READ_ALL_IS_REFUSED: &str =
     "Refused: the input is too large for the user's budget. Use the other look-ups, and say what you did not read.";
@@ -40,7 +40,7 @@ pub fn look_ups(usages: &[&str], has_seen_all: bool, rounds: usize) -> String {
     };
     format!(
         "[qq: {opening} use your one tool, the look-up. To call it, reply with nothing but look-ups, one a line:\n\
-         {}\nThe results come back as data, for at most {rounds} rounds.{closing}]",
+         {}\nThe results come back as data, 16 KiB a round, for at most {rounds} rounds.{closing}]",
         usages.join("\n")
     )
 }

@@ -193,12 +193,13 @@ impl Fitted {
                 && document.kind.is_log()
                 && document.text.count_lines()? > LINES_BY_EYE;
         }
+        let sql = if tables.all().is_empty() { &lookup::SQL_ON_LINES } else { &lookup::SQL };
         if self.shown.iter().any(|shown| !shown.is_whole) {
-            self.offered = lookup::ALL.to_vec();
+            self.offered = lookup::ALL.map(|look_up| if look_up.verb == sql.verb { sql } else { look_up }).to_vec();
         } else if has_long_log {
-            self.offered = vec![&lookup::SQL, &lookup::GREP];
+            self.offered = vec![sql, &lookup::GREP];
         } else if !with_columns.is_empty() {
-            self.offered = vec![&lookup::SQL];
+            self.offered = vec![sql];
         }
         if self.offered.is_empty() {
             return Ok(());

@@ -135,7 +135,9 @@ fn list<'a>(documents: &[Document], places: impl Iterator<Item = &'a Place>, has
             let end = if is_match { place.line.end } else { text.line_end(line.offset)? };
             let start = if is_match && end - line.offset > WIDTH { place.at.saturating_sub(WIDTH / 4) } else { 0 };
             let start = start.max(line.offset);
-            listing += &numbered(text, line.number, line.offset..end, start..start + WIDTH)?;
+            let numbered = numbered(text, line.number, line.offset..end, start..start + WIDTH)?;
+            // As grep marks a neighbour.
+            listing += &if is_match { numbered } else { numbered.replacen(':', "-", 1) };
             shown.1 = line.number;
             line = Position { number: line.number + 1, offset: end + 1 };
         }
