@@ -115,6 +115,22 @@ fn a_follow_up_searches_a_large_folder_as_it_is_now() {
 }
 
 #[test]
+fn a_generated_manual_leaves_a_folder_source_and_saved_pages_are_searched_as_their_text() {
+    let qq = sandbox();
+    for number in 0..8 {
+        let body = rows("", "<p class=\"wide\">It was late on day #, and nobody had lit a lamp.</p>\n", 900);
+        qq.write(&format!("work/repo/site/{number}.html"), format!("<!DOCTYPE html><html><body>{body}</body></html>"));
+    }
+    qq.api.script([Reply::text("@qq lines 1-2 repo/site/3.html, as text")]);
+    qq.qq(&["who lit the lamp?", "repo"]).run().exits(0).says_only("passages");
+    assert!(qq.api.last().mentions("Lines 1-2.\n1: It was late on day 0") && !qq.api.last().mentions("wide"));
+
+    qq.write("work/repo/main.rs", "fn light_lamp() {}\n");
+    qq.write("work/repo/fixture.csv", table(3000));
+    qq.qq(&["where is light_lamp?", "repo"]).run().exits(0).says_only("sending passages:");
+}
+
+#[test]
 fn counting_is_offered_where_there_is_much_to_count() {
     let qq = sandbox();
     let lines = |count| rows("", "10:00:00 INFO request #\n", count);

@@ -1,7 +1,7 @@
 //! What the pool holds of an exchange for its follow-ups. None of it is written to a named file.
 
 use crate::engine::gather::{GateView, Gathered};
-use crate::engine::large::Fitted;
+use crate::engine::large::{Fitted, Seen};
 use crate::engine::piece::{Body, Origin, Piece};
 use crate::engine::run::Run;
 use crate::history::Exchange;
@@ -10,6 +10,7 @@ use crate::model::{Block, Content, Coverage, Held};
 use crate::prompt::message::Turn;
 use crate::secrets::{self, Vault};
 use serde::{Deserialize, Serialize};
+use std::collections::HashMap;
 use std::fs::File;
 use std::io;
 use std::ops::Range;
@@ -36,8 +37,8 @@ pub struct Memory {
 pub struct Sent {
     pub contents: Vec<(String, Block)>,
     pub closing: String,
-    /// The names of the documents that the model has whole. `None` is what was piped.
-    pub whole: Vec<Option<String>>,
+    /// By the documents' titles. Those with the default are left out, as a folder may have 100,000.
+    pub seen: HashMap<String, Seen>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -67,8 +68,9 @@ impl Memory {
         if run.settings.incognito || (vault.is_none() && piped.is_empty() && fitted.offered.is_empty()) {
             return;
         }
-        let whole = fitted.shown.iter().filter(|shown| shown.is_whole).map(|shown| shown.document.name.clone());
-        let sent = Sent { contents: turn.contents, closing: turn.closing, whole: whole.collect() };
+        let unusual = fitted.shown.iter().filter(|shown| shown.seen != Seen::default());
+        let seen = unusual.map(|shown| (shown.document.title().into(), shown.seen)).collect();
+        let sent = Sent { contents: turn.contents, closing: turn.closing, seen };
         let mut large = LargeTexts { texts: Vec::new(), size: 0, smallest: run.settings.max_input as u64 };
         let memory = Self {
             vault,

@@ -3,7 +3,7 @@
 use super::conversation::{Conversation, Earlier};
 use super::memory::Sent;
 use crate::engine::gather::{GateView, Reader};
-use crate::engine::large::Shown;
+use crate::engine::large::{Seen, Shown};
 use crate::engine::piece::{self, Body, Origin, Piece};
 use crate::engine::run::Run;
 use crate::error::Result;
@@ -88,7 +88,8 @@ impl Replay {
             run.events.note(&format!("{what}, and the model is told so; pipe it again if it matters"));
         }
         for document in piped.iter().flatten().chain(&files).filter_map(Piece::document) {
-            self.shown.push(Shown { document: document.clone(), is_whole: sent.whole.contains(&document.name) });
+            let seen = sent.seen.get(document.title()).copied().unwrap_or_default();
+            self.shown.push(Shown { document: document.clone(), seen });
         }
         self.has_look_ups = true;
     }
@@ -146,7 +147,7 @@ impl Replay {
     fn attach(&mut self, index: usize, pieces: &[Piece]) -> Result<()> {
         for piece in pieces {
             self.turns[index].attach(piece.whole()?);
-            self.shown.extend(piece.document().map(|document| Shown { document: document.clone(), is_whole: true }));
+            self.shown.extend(piece.document().map(|document| Shown { document: document.clone(), seen: Seen::Whole }));
         }
         Ok(())
     }

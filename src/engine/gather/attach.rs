@@ -20,7 +20,7 @@ use std::path::{Path, PathBuf};
 pub const GATES_TAKE_NO_GUESS: &str = "a gate does not search for files; give -f the full path";
 /// How many of the skipped files are named to the user, and to a model that is no gate.
 const NAMED_TO_USER: usize = 3;
-const NAMED_TO_MODEL: usize = 30;
+const NAMED_TO_MODEL: usize = 10;
 
 /// The files that a question is about.
 #[derive(Default)]
@@ -171,9 +171,13 @@ fn check_size(run: Run, size: usize, size_in_folders: usize) -> Result<()> {
 
 /// By the number of files, so that one large fixture does not make a repository a table.
 fn mark_if_mostly_source(folder: &mut [Piece]) {
-    let kinds = folder.iter().filter_map(|piece| Some(piece.document()?.kind));
-    let written = kinds.filter(|kind| matches!(kind, input::Kind::Source | input::Kind::Prose)).count();
-    let is_mostly_source = written * 2 > folder.len();
+    let count = |kinds: &[input::Kind]| {
+        folder.iter().filter_map(Piece::document).filter(|document| kinds.contains(&document.kind)).count()
+    };
+    let written = count(&[input::Kind::Source, input::Kind::Prose]);
+    // A repository's generated manual may have ten pages for each file of source. A saved site has hardly any source.
+    let pages = count(&[input::Kind::Page]).min(written * 10);
+    let is_mostly_source = (written + pages) * 2 > folder.len();
     folder.iter_mut().for_each(|piece| piece.is_among_source = is_mostly_source);
 }
 

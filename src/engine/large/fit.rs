@@ -14,6 +14,7 @@ use crate::overview::plan::{self, Candidate, Policy, SMALLEST_OTHER, View};
 use crate::overview::{self, profile};
 use crate::prompt::notices;
 use bytesize::ByteSize;
+use serde::{Deserialize, Serialize};
 
 /// A model can count this many rows of a table by eye, and this many lines of a log.
 const ROWS_BY_EYE: u64 = 20;
@@ -27,7 +28,28 @@ const MAX_WITH_COLUMNS: usize = 16;
 #[derive(Clone)]
 pub struct Shown {
     pub document: Document,
-    pub is_whole: bool,
+    pub seen: Seen,
+}
+
+/// How much of a document the model has.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub enum Seen {
+    Whole,
+    #[default]
+    InPart,
+    /// Only parts of the text of a page, with the line numbers of that text.
+    TextInPart,
+}
+
+impl Shown {
+    pub fn is_whole(&self) -> bool {
+        self.seen == Seen::Whole
+    }
+
+    /// The text that the model has parts of, if that is not the document's own.
+    pub fn partly_seen_text(&self) -> Result<Option<Document>> {
+        if self.seen == Seen::TextInPart { overview::text::of(&self.document) } else { Ok(None) }
+    }
 }
 
 /// What is sent in place of the input.
@@ -77,10 +99,8 @@ pub fn fit(run: Run, pieces: &[Piece], earlier: Vec<Shown>, goal: &Goal) -> Resu
     }
 
     fitted.offer_look_ups(run, &viewed, &tables)?;
-    // Passages of a page's text have the line numbers of that text.
-    for one in fitted.shown.iter().filter(|shown| !shown.is_whole) {
-        let text = overview::text::of(&one.document)?;
-        documents.extend(text.filter(|text| text.size() > run.settings.one_request() - overviews::room(run)));
+    for shown in &fitted.shown {
+        documents.extend(shown.partly_seen_text()?);
     }
     fitted.scope = Some(Scope::new(documents, &tables));
     Ok(fitted)
@@ -139,7 +159,7 @@ impl Fitted {
         let Viewed { document, view, .. } = *viewed;
         if let Some(pdf) = pdf_to_summarize(run, document) {
             self.contents.push(Content { name: document.name.clone(), body: pdf.clone() });
-            self.shown.push(Shown { document: document.clone(), is_whole: true });
+            self.shown.push(Shown { document: document.clone(), seen: Seen::Whole });
             return Ok(());
         }
         match view {
@@ -153,7 +173,12 @@ impl Fitted {
             run.events.note(&format!("reading the text of {}, without its pictures", document.title()));
         }
         self.coverage = self.coverage.max(view.coverage());
-        self.shown.push(Shown { document: document.clone(), is_whole: view == View::Whole && document.pdf.is_none() });
+        let seen = match view {
+            View::Whole if document.pdf.is_none() => Seen::Whole,
+            View::Passages | View::Notes if viewed.as_text.is_some() => Seen::TextInPart,
+            _ => Seen::InPart,
+        };
+        self.shown.push(Shown { document: document.clone(), seen });
         Ok(())
     }
 
@@ -194,7 +219,7 @@ impl Fitted {
                 && document.text.count_lines()? > LINES_BY_EYE;
         }
         let sql = if tables.all().is_empty() { &lookup::SQL_ON_LINES } else { &lookup::SQL };
-        if self.shown.iter().any(|shown| !shown.is_whole) {
+        if self.shown.iter().any(|shown| !shown.is_whole()) {
             self.offered = lookup::ALL.map(|look_up| if look_up.verb == sql.verb { sql } else { look_up }).to_vec();
         } else if has_long_log {
             self.offered = vec![sql, &lookup::GREP];

@@ -1,6 +1,6 @@
 //! The rounds in which a model asks for more of the input, and gets it.
 
-use super::fit::Fitted;
+use super::fit::{Fitted, Shown};
 use super::split::{self, Goal};
 use crate::engine::piece;
 use crate::engine::run::Run;
@@ -39,7 +39,7 @@ impl<'a> LookUps<'a> {
     pub fn offer(&self, earlier: &[Turn], turn: &mut Turn) {
         let usages: Vec<&str> = self.fitted.offered.iter().map(|look_up| look_up.usage).collect();
         if !usages.is_empty() {
-            let is_whole = self.fitted.shown.iter().all(|shown| shown.is_whole);
+            let is_whole = self.fitted.shown.iter().all(|shown| shown.is_whole());
             let offer = notices::look_ups(&usages, is_whole, MAX_ROUNDS);
             let is_known = earlier.iter().any(|earlier| earlier.closing.contains(&offer));
             turn.close_with(&if is_known { notices::rounds_left(MAX_ROUNDS) } else { offer });
@@ -110,8 +110,8 @@ impl<'a> LookUps<'a> {
 
     /// Says how it went. A limit is the model's to work around; any other failure ends the question.
     fn read_all(&mut self, run: Run, contents: &mut Vec<Content>) -> Result<String> {
-        let unseen = self.fitted.shown.iter().filter(|shown| !shown.is_whole);
-        let unseen: Vec<Document> = unseen.map(|shown| to_read(run, &shown.document)).collect::<Result<_>>()?;
+        let unseen = self.fitted.shown.iter().filter(|shown| !shown.is_whole());
+        let unseen: Vec<Document> = unseen.map(to_read).collect::<Result<_>>()?;
         if std::mem::replace(&mut self.has_read_all, true) || unseen.is_empty() {
             return Ok("All of it was read for this question already.".into());
         }
@@ -136,9 +136,12 @@ impl<'a> LookUps<'a> {
 }
 
 /// The model has a page's text if that fitted, and then it is the source that it wants.
-fn to_read(run: Run, document: &Document) -> Result<Document> {
-    let is_unseen = |text: &Document| document.kind == input::Kind::Encoded || text.size() > run.settings.one_request();
-    Ok(overview::text::of(document)?.filter(is_unseen).unwrap_or_else(|| document.clone()))
+fn to_read(shown: &Shown) -> Result<Document> {
+    let text = match shown.document.kind {
+        input::Kind::Encoded => overview::text::of(&shown.document)?,
+        _ => shown.partly_seen_text()?,
+    };
+    Ok(text.unwrap_or_else(|| shown.document.clone()))
 }
 
 /// The PDFs that can be sent themselves, and the texts: whole if they fit, and else as notes.

@@ -6,6 +6,6 @@ mod look_ups;
 mod overviews;
 mod split;
 
-pub use fit::{Fitted, Shown, fit};
+pub use fit::{Fitted, Seen, Shown, fit};
 pub use look_ups::LookUps;
 pub use split::Goal;

@@ -29,7 +29,7 @@ impl Viewed<'_> {
     }
 }
 
-pub fn room(run: Run) -> usize {
+fn room(run: Run) -> usize {
     MAX_OVERVIEWS.min(run.settings.one_request())
 }
 
