@@ -66,6 +66,11 @@ pub fn is_at_line_end(text: &str) -> bool {
     matches!(rest, "" | "\r" | "␍") || after_line_end(rest).is_some()
 }
 
+/// No shell gives it a meaning inside a word.
+pub fn is_inert(character: char) -> bool {
+    character.is_alphanumeric() || "_-./+=:@%,".contains(character)
+}
+
 /// Also true of the symbols that stand for control characters.
 pub fn is_space_or_control(character: char) -> bool {
     character.is_whitespace() || character.is_control() || ('␀'..='␡').contains(&character)

@@ -3,7 +3,7 @@
 //! No rule can know how a shell will read the quotes around a value. So shell syntax always stays, and a word stays if
 //! it names something that a shell could run, open or expand, on this machine or in the input.
 
-use super::context::{ahead, behind, is_space_or_control, run};
+use super::context::{WINDOW, ahead, behind, is_inert, is_space_or_control, run};
 use super::finding::Finding;
 use super::machine::Machine;
 use super::rules::encoded;
@@ -27,11 +27,6 @@ pub struct Gate {
     variables: HashSet<String>,
     /// Where the input goes with `cd`, and what it adds to `PATH`.
     folders: BTreeSet<PathBuf>,
-}
-
-/// No shell gives it a meaning inside a word.
-pub fn is_inert(character: char) -> bool {
-    character.is_alphanumeric() || "_-./+=:@%,".contains(character)
 }
 
 fn is_in_word(character: char) -> bool {
@@ -152,7 +147,7 @@ impl Gate {
 
 /// With what touches it outside the secret, such as the folder before a program's name.
 fn whole_word<'a>(text: &'a str, word: &Range<usize>) -> &'a str {
-    let before = behind(text, word.start, super::context::WINDOW);
+    let before = behind(text, word.start, WINDOW);
     let start = word.start - (before.len() - before.trim_end_matches(is_in_word).len());
     let after = ahead(text, word.end);
     &text[start..word.end + after.len() - after.trim_start_matches(is_in_word).len()]

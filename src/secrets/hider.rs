@@ -57,9 +57,8 @@ impl Hider {
         let within = |at: usize| at.clamp(part.start, part.end) - part.start;
         let mut findings: Vec<_> =
             inside.map(|found| found.at(within(found.range.start)..within(found.range.end))).collect();
-        findings.retain(|found| {
-            !found.range.is_empty() && !(found.is_placeholder() && self.keeps(&text[found.range.clone()]))
-        });
+        let stays = |found: &Finding| found.is_placeholder() && self.keeps(&text[found.range.clone()]);
+        findings.retain(|found| !found.range.is_empty() && !stays(found));
         if let Some(mut gate) = self.gate() {
             gate.learn(text, &findings);
         }

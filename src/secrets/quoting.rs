@@ -1,6 +1,6 @@
 //! The escapes that a secret had in the input, and those that it needs where an answer puts it.
 
-use super::context::Quotes;
+use super::context::{Quotes, is_inert};
 use crate::json;
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
@@ -14,6 +14,8 @@ const ENTITIES: [(&str, &str); 6] =
 pub enum Written {
     #[default]
     Plainly,
+    /// Without escapes too, but after a colon, where YAML may need quotes around a value from elsewhere.
+    AfterKey,
     /// With backslashes, as in JSON, or between the double quotes of YAML, a shell or most languages.
     InString,
     /// In JSON that is itself in a string.
@@ -36,6 +38,7 @@ impl Written {
             _ if is_in_markup(before) => Self::InMarkup,
             _ if is_in_string => Self::InString,
             [.., b'\''] => Self::InApostrophes,
+            [.., b':', b' '] => Self::AfterKey,
             _ => Self::Plainly,
         }
     }
@@ -43,7 +46,7 @@ impl Written {
     /// The value itself.
     pub fn unescape(self, spelling: &str) -> Cow<'_, str> {
         match self {
-            Self::Plainly | Self::AsNumber => spelling.into(),
+            Self::Plainly | Self::AfterKey | Self::AsNumber => spelling.into(),
             Self::InString => without_backslashes(spelling).into(),
             Self::InInnerString => without_backslashes(&without_backslashes(spelling)).into(),
             Self::InCell => spelling.replace("\"\"", "\"").into(),
@@ -56,7 +59,7 @@ impl Written {
 
     pub fn escape(self, value: &str) -> String {
         match self {
-            Self::Plainly | Self::AsNumber => value.into(),
+            Self::Plainly | Self::AfterKey | Self::AsNumber => value.into(),
             Self::InString => {
                 let quoted = json::string(value);
                 quoted[1..quoted.len() - 1].into()
@@ -102,10 +105,10 @@ pub fn for_json(before: &str, spelling: &str, written: Written) -> String {
     }
 }
 
-/// The value as it must be spelled after `before` in an answer of any form. An answer that repeats a line of the
+/// The value as it must be spelled between `before` and `after` in an answer of any form. An answer that repeats a line of the
 /// input gets that line's own spelling.
-pub fn for_text(before: &str, spelling: &str, written: Written) -> String {
-    if !spelling.contains(['"', '\'', '\\', '&', '<', '$', '`']) {
+pub fn for_text(before: &str, after: &str, spelling: &str, written: Written) -> String {
+    if spelling.chars().all(char::is_alphanumeric) {
         return spelling.into();
     }
     let line = before.rsplit('\n').next().unwrap_or(before);
@@ -119,7 +122,16 @@ pub fn for_text(before: &str, spelling: &str, written: Written) -> String {
         {
             Written::InCell.escape(&value)
         }
+        (Written::Plainly, _) if is_bare_cell(line, after) && value.contains([',', '"']) => {
+            format!("\"{}\"", Written::InCell.escape(&value))
+        }
         (needed, _) if needed == written => spelling.into(),
+        (Written::AfterKey, _) if is_yaml_value(line, after) && is_yaml_syntax(&value) => {
+            format!("'{}'", Written::InApostrophes.escape(&value))
+        }
+        (Written::Plainly, _) if is_shell && line.ends_with('=') && !value.chars().all(is_inert) => {
+            format!("'{}'", value.replace('\'', "'\\''"))
+        }
         (Written::InString, lead) if is_sentence(lead) => value.into(),
         (Written::InString, _) if is_shell => Written::InString.escape(&value).replace('$', "\\$").replace('`', "\\`"),
         (Written::InApostrophes, _) if is_shell => value.replace('\'', "'\\''"),
@@ -140,4 +152,26 @@ fn is_json(before: &str, line: &str) -> bool {
 fn is_sentence(lead: &str) -> bool {
     let last_word = lead.strip_suffix(' ').and_then(|lead| lead.rsplit(' ').next());
     lead.starts_with(char::is_uppercase) && last_word.is_some_and(|word| word.chars().all(char::is_lowercase))
+}
+
+fn is_bare_cell(line: &str, after: &str) -> bool {
+    let starts_cell = line.ends_with(',') || line.is_empty() && after.starts_with(',');
+    starts_cell
+        && (after.is_empty() || after.starts_with([',', '\n']))
+        && !after.starts_with(", ")
+        && !line.contains(['(', '='])
+}
+
+/// It has the line to itself behind a key. With a capital and small letters, that is more likely a label in prose.
+fn is_yaml_value(line: &str, after: &str) -> bool {
+    let key = line.trim_start_matches([' ', '-']).trim_end_matches([':', ' ']);
+    let is_label = key.starts_with(char::is_uppercase) && key.contains(char::is_lowercase);
+    !is_label && key.chars().all(is_inert) && (after.is_empty() || after.starts_with('\n'))
+}
+
+fn is_yaml_syntax(value: &str) -> bool {
+    value.starts_with(|first| "*&!|>%@`#'\"[]{},".contains(first))
+        || value.ends_with(':')
+        || value.contains(": ")
+        || value.contains(" #")
 }

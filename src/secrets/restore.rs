@@ -60,7 +60,7 @@ impl Restorer<'_> {
                 restored.pop();
                 copied += 1;
             }
-            let value = self.spell(&secret, found.frame, restored);
+            let value = self.spell(&secret, found.frame, restored, &piece[copied..]);
             let value =
                 value.ok_or_else(|| failure(&format!("{spelling} cannot be quoted where the command has it")))?;
             (self.on_value)(&value);
@@ -100,12 +100,12 @@ impl Restorer<'_> {
         }
     }
 
-    fn spell(&self, secret: &Secret, frame: Frame, before: &str) -> Option<String> {
+    fn spell(&self, secret: &Secret, frame: Frame, before: &str, after: &str) -> Option<String> {
         let &Secret { value, written, .. } = secret;
         match self.target {
             Target::Original | Target::Public => Some(value.into()),
             _ if frame == Frame::Percent && !secret.is_text => Some(percent_encoded(&written.unescape(value))),
-            Target::Text => Some(quoting::for_text(before, value, written)),
+            Target::Text => Some(quoting::for_text(before, after, value, written)),
             Target::Json => Some(quoting::for_json(before, value, written)),
             Target::Command { shell } => shell_quoting::quote(shell, before, &written.unescape(value)),
         }

@@ -1,6 +1,6 @@
 //! Putting a value into a command so that it stays text, whatever quotes the model has opened before it.
 
-use super::gate::is_inert;
+use super::context::is_inert;
 use super::quoting::Written;
 use super::rules::names::is_one_of;
 
@@ -63,13 +63,14 @@ fn quote_after(is_fish: bool, before: &str, value: &str) -> Option<String> {
     };
     let quoted = match open {
         Open::Comment | Open::HereDocument { .. } if value.contains('\n') => return None,
-        Open::Command | Open::Backticks => format!("'{in_single}'"),
+        // An interactive zsh knows no comments.
+        Open::Command | Open::Backticks | Open::Comment => format!("'{in_single}'"),
         Open::Single => in_single,
         Open::Escaped => value.replace('\\', "\\\\").replace('\'', "\\'"),
         // No escape keeps `!` from the history of an interactive shell.
         Open::Double if value.contains(['"', '$', '`', '\\', '!']) => format!("\"'{in_single}'\""),
         Open::HereDocument { expands: true } => value.replace('\\', "\\\\").replace('$', "\\$").replace('`', "\\`"),
-        Open::Double | Open::Comment | Open::HereDocument { expands: false } => value,
+        Open::Double | Open::HereDocument { expands: false } => value,
     };
     let is_in_backticks = reader.open.iter().any(|(open, _)| *open == Open::Backticks);
     let is_escaped = before.ends_with(['\\', '$']) && *open != Open::Single;
@@ -88,7 +89,9 @@ fn script_in(words: &[String]) -> Option<String> {
         return Some(script.clone());
     }
     let program = position("ssh eval watch").filter(|program| program + 1 < words.len())?;
-    Some(words[program + 1..].join(" "))
+    let first = words.iter().position(|word| !word.is_empty() && !word.contains('='))?;
+    let is_run = first == program || position("sudo sshpass timeout env time exec") == Some(first);
+    is_run.then(|| words[program + 1..].join(" "))
 }
 
 impl Reader<'_> {

@@ -125,7 +125,8 @@ impl<'a> Name<'a> {
             || line.contains("\":")
             || line.contains("\": ");
         let is_one = !line.contains(' ') || starts_with_quote(line) && !line.contains(": ");
-        (is_one && !is_field && !line.is_empty() && !(opens_item(indent) && indent.ends_with("- "))).then_some(word)
+        let is_item = opens_item(indent) && indent.ends_with("- ");
+        (is_one && !is_field && !is_item && !line.is_empty()).then_some(word)
     }
 
     /// Code has `if password:` too, so a plain word counts only where YAML would have it.

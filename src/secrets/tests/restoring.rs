@@ -126,6 +126,7 @@ fn a_value_in_a_command_stays_text() {
         "sh -c 'printf %s V'",
         "sh -c \"printf %s 'V'\"",
         "eval printf %s V",
+        "printf %.0s%s ssh V",
         "cat <<END\nV\nEND",
         "cat <<'END' >/dev/null\nit's\nEND\ncat <<\"END\"\nV\nEND",
     ] {
@@ -164,4 +165,17 @@ fn of_very_many_secrets_a_follow_up_gets_those_that_were_sent() {
     assert!(restore(&second, Target::Text, "[secret:password:2]").unwrap().starts_with("a1b"));
     assert!(restore(&second, Target::Text, FIRST).unwrap_err().message.contains("no longer known"));
     assert_eq!(second.hide("PASSWORD=hunter2"), "PASSWORD=[secret:password:6]");
+}
+
+#[test]
+fn a_value_gets_the_quotes_that_its_placeholder_did_not_need() {
+    let hider = holding("PASSWORD='*Xk9,mQ2 #7'");
+    for (answer, wanted) in [
+        ("password: V\n", "password: '*Xk9,mQ2 #7'\n"),
+        ("export PASSWORD=V", "export PASSWORD='*Xk9,mQ2 #7'"),
+        ("bob,V,admin", "bob,\"*Xk9,mQ2 #7\",admin"),
+        ("Password: V", "Password: *Xk9,mQ2 #7"),
+    ] {
+        assert_eq!(restore(&hider, Target::Text, &answer.replace('V', FIRST)).unwrap(), wanted);
+    }
 }
