@@ -11,7 +11,7 @@ use super::siblings::Marker;
 use super::sql::Statements;
 use super::tables::{self, Tables};
 use super::ties::Tie;
-use super::whole_table::WholeTable;
+use super::whole_table::{self, WholeTable};
 use super::{assignments, commands, encoded, formats, kubernetes, names, phrases, sentences, triggers, urls, values};
 use crate::secrets::context::{Quotes, WINDOW, lead, offset, skip_blanks, starts_with_quote, strip_prefix_in_any_case};
 use crate::secrets::finding::Finding;
@@ -172,7 +172,9 @@ impl Scan {
             return;
         }
         self.name_end = assignments::name_end(text, at);
-        if self.tables.try_header(text, at, &mut self.found) && std::mem::take(&mut self.may_be_table) {
+        let is_label = self.tables.try_header(text, at, &mut self.found);
+        if is_label && self.may_be_table && whole_table::may_be_in_header(text, at) {
+            self.may_be_table = false;
             self.whole_table = WholeTable::detect(text);
         }
         if let Some(name) = assignments::read_name(text, self.name_end) {

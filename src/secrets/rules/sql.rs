@@ -58,7 +58,9 @@ impl Statements {
                 drop(Arc::make_mut(&mut self.created).insert(table, columns))
             }
             "copy " => {
-                let rows = after_line_end(strip_prefix_in_any_case(rest, "from stdin;")?)?;
+                let rows = strip_prefix_in_any_case(rest, "from stdin;")?
+                    .trim_start_matches(['\r', '␍'])
+                    .strip_prefix('\n')?;
                 self.copy.start(Table::with_tabs(columns, labels?.len()), offset(text, rows));
             }
             _ => {

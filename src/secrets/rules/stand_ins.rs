@@ -23,7 +23,10 @@ pub fn is_stand_in(value: &str) -> bool {
     let lower = value.to_ascii_lowercase();
     let is_instruction = ["your", "my_api", "insert", "replace", "enter "].iter().any(|start| lower.starts_with(start))
         && !value.bytes().any(|byte| byte.is_ascii_digit());
+    // A shell's completions have `--token=[what it is for]`.
+    let opens_help = value.strip_prefix('[').is_some_and(|word| word.chars().all(char::is_lowercase));
     is_enclosed
+        || opens_help
         || has_marks && (is_template(value) || is_pattern(value))
         || is_blanked
         || is_instruction

@@ -4,7 +4,7 @@
 use super::columns::{Column, secret_columns, written_in};
 use crate::secrets::finding::Finding;
 use crate::secrets::quoting::Written;
-use crate::table::{Dialect, Flow, Head, Hints, Row, is_table};
+use crate::table::{Dialect, Flow, Head, Hints, Row, SEPARATORS, is_table};
 use std::ops::Range;
 
 /// Enough for the titles, the header and some rows, and no more than a scan is sure to have.
@@ -74,6 +74,13 @@ impl WholeTable {
             .iter_mut()
             .for_each(|(cell, _)| *cell = cell.start.saturating_sub(length)..cell.end.saturating_sub(length));
     }
+}
+
+/// A cheap test, since source code has many a line that starts with `token,`.
+pub fn may_be_in_header(text: &str, at: usize) -> bool {
+    let Some(above) = text.get(..at).filter(|above| above.len() < OPENING) else { return false };
+    let line = opening(&text[above.rfind('\n').map_or(0, |end| end + 1)..]).lines().next().unwrap_or_default();
+    !line.starts_with([' ', '\t']) && !line.contains(", ") && line.bytes().any(|byte| SEPARATORS.contains(&byte))
 }
 
 fn opening(text: &str) -> &str {
