@@ -1,7 +1,11 @@
 //! The one place that every request passes. It takes a last look for secrets, looks in the cache, checks the budget
 //! and counts.
 
-use super::budget::{self, Budget, Load, Output};
+mod prompt;
+
+pub use prompt::Prompt;
+
+use super::budget::{Budget, Load};
 use super::events::Events;
 use super::job::Job;
 use super::journal::Journal;
@@ -10,7 +14,7 @@ use crate::backend::{Backend, OnProgress, Request, Role};
 use crate::error::{Error, Kind, Result};
 use crate::fingerprint::hash_parts;
 use crate::model::{Block, Held, Progress, Reply, Setup, Usage};
-use crate::prompt::message::{self, Turn};
+use crate::prompt::message::Turn;
 use crate::prompt::thinking;
 use crate::text;
 use blake3::Hash;
@@ -19,48 +23,6 @@ use std::thread;
 
 /// A long run would repeat them without end.
 const MAX_RETRY_REMARKS: usize = 6;
-/// For a question, or the notes on one part.
-const ANSWER: Output = Output { likely: 300, long: 4000 };
-
-/// A request whose turns have been scanned for secrets. Its system prompt has not.
-#[derive(Clone)]
-pub struct Prompt {
-    pub setup: Setup,
-    /// The last one is answered.
-    pub turns: Vec<Turn>,
-    pub role: Role,
-    /// A later request may start with this many of the turns.
-    pub shared_turns: usize,
-    /// For `--max-cost`.
-    pub output: Output,
-}
-
-impl Prompt {
-    pub fn new(setup: Setup, turns: Vec<Turn>, role: Role) -> Self {
-        Self { setup, turns, role, shared_turns: 0, output: ANSWER }
-    }
-
-    pub fn load(&self) -> Load {
-        self.load_of(&self.request())
-    }
-
-    fn load_of(&self, request: &Request) -> Load {
-        let mut load = Load::request(self.output);
-        load += Load::of_text(&request.setup.system);
-        for (index, block) in request.message.blocks.iter().map(Load::of_block).enumerate() {
-            load += block;
-            if index < request.message.shared_blocks {
-                load += budget::cache_write(block);
-            }
-        }
-        load
-    }
-
-    fn request(&self) -> Request {
-        let message = message::compose(&self.turns, self.shared_turns);
-        Request { setup: self.setup.clone(), message, role: self.role }
-    }
-}
 
 /// A request that has no secrets left in it, and has its share of the budget.
 pub struct Cleared {
