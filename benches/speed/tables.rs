@@ -41,7 +41,10 @@ pub fn tokens() {
         let counted = sums.clone();
         qq.api.model(move |request| {
             counted[0].fetch_add(tokenizer.encode_ordinary(&request.contents().concat()).len(), Relaxed);
-            counted[1].fetch_add(tokenizer.encode_ordinary(&(request.system() + &request.text())).len(), Relaxed);
+            counted[1].fetch_add(
+                tokenizer.encode_ordinary(&format!("{}{}", request.system(), request.text())).len(),
+                Relaxed,
+            );
             Reply::records(request, |_| "a".into())
         });
         let table = table(width);
