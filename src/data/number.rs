@@ -208,7 +208,7 @@ fn is_grouped(whole: &str, group: char) -> bool {
     (mark == group || GROUP_MARKS.contains(&mark))
         && whole.chars().all(|character| character == mark || character.is_ascii_digit())
         && (1..=3).contains(&first)
-        && lengths().last() == Some(3)
+        && lengths().next_back() == Some(3)
         && (middle().all(|length| length == 3) || (mark == ',' && first < 3 && middle().all(|length| length == 2)))
 }
 
