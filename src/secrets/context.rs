@@ -47,7 +47,7 @@ pub fn starts_with_quote(text: &str) -> bool {
 }
 
 pub fn skip_blanks(text: &str) -> &str {
-    text.trim_start_matches([' ', '\t'])
+    text.trim_start_matches([' ', '\t', '\u{a0}'])
 }
 
 /// The text after the line end that it starts with, which may be JSON-encoded.

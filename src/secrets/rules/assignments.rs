@@ -108,6 +108,12 @@ pub fn find_value(
         return None;
     }
     let mut value = read_value(text, name, tie, at, is_in_string)?;
+    // Elsewhere, a space after a quote shows that the quote closes a string: `"password: " + name`.
+    if name.rest.starts_with("\":") && !value.is_bare() {
+        let padded = &text[value.range.clone()];
+        let start = value.range.end - padded.trim_start().len();
+        value.range = start..start + padded.trim().len();
+    }
     let starts_line = name.starts_line() || name.is_label();
     if meaning.kind == "password" && (name.rest.starts_with(": ") && starts_line || tie == Tie::Field) {
         value.range.end = value.range.end.max(at + values::passphrase_length(ahead(text, at)));

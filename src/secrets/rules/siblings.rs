@@ -39,7 +39,7 @@ impl Marker {
         // A parameter's name may be a path.
         let before =
             lead(text, word.start).trim_end_matches(|next: char| next.is_alphanumeric() || "/_-.".contains(next));
-        let label = before.trim_end_matches([' ', '"', '\'', '\\']).strip_suffix([':', '=', '>'])?;
+        let label = before.trim_end_matches([' ', '\u{a0}', '"', '\'', '\\']).strip_suffix([':', '=', '>'])?;
         let label = label.trim_end_matches([' ', '"', '\'', '\\']);
         let label_name = &label[label.trim_end_matches(char::is_alphabetic).len()..];
         let start = word.start - lead(text, word.start).len() + label.len() - label_name.len();
@@ -111,7 +111,11 @@ fn are_siblings(lead: &str, between: &str, is_in_string: bool) -> bool {
     while let Some(rest) = below {
         let line;
         (line, below) = split_line(rest, is_in_string);
-        let Some(indent) = margin.strip(line).map(indentation) else { return false };
+        let Some(line) = margin.strip(line) else { return false };
+        if below.is_some() && (line.trim().is_empty() || line.trim_start().starts_with('#')) {
+            continue;
+        }
+        let indent = indentation(line);
         let is_item = indent.len() == column && opens_item(indent) && indent.ends_with("- ");
         if indent.len() < column || is_item || below.is_none() && indent.len() > column + 1 {
             return false;

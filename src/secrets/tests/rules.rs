@@ -52,6 +52,8 @@ fn a_list_is_read_over_many_lines() {
         " api_keys:\n-  - «abc123def»\n+  - «swordfish»\n   - «opensesame»\n-other: thing",
         "- passwords:\n    - «swordfish»\n- other",
         r#"7 "api_keys:\n  - «swordfish»\n  - «opensesame»""#,
+        "- name:\u{a0} DB_PASSWORD\n \n# old\n  value:\u{a0}«swordfish»",
+        r#"{"password": " «swordfish» "}"#,
         "api_keys:\n  - name: first\n    password: «swordfish»",
     ];
     assert_marked(examples.map(expand));
