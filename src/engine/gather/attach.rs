@@ -155,6 +155,9 @@ impl Attached {
                 mark_if_mostly_source(&mut pieces[first..]);
             }
         }
+        if !run.policy.is_lenient && !pieces.is_empty() && pieces.iter().all(Piece::is_blank) {
+            return Err(Error::new(Kind::Undecided, "the gate cannot decide: the attached files are empty"));
+        }
         Ok(pieces)
     }
 }

@@ -73,11 +73,7 @@ pub fn gather(
     };
     gathered.pieces.retain(|piece| !piece.is_blank());
     let came_up_empty = expects_content && gathered.pieces.is_empty();
-    let files = attached.read(&mut reader, &mut facts.files)?;
-    if !run.policy.is_lenient && !files.is_empty() && files.iter().all(Piece::is_blank) {
-        return Err(Error::new(Kind::Undecided, "the gate cannot decide: the attached files are empty"));
-    }
-    gathered.pieces.extend(files);
+    gathered.pieces.extend(attached.read(&mut reader, &mut facts.files)?);
     gathered.asides.extend(skipped);
     if diff::shorten(run, &mut gathered.pieces)? {
         gathered.gate_view = GateView::Nothing;
