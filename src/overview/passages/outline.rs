@@ -24,8 +24,8 @@ const MAX_PARSED: usize = 32 << 20;
 pub fn headings(document: &Document, scan: &Scan, budget: usize) -> Result<String> {
     let title = title(document, scan);
     let mut levels: BTreeMap<u16, Vec<&Section>> = BTreeMap::new();
-    for section in scan.layout.sections.iter().filter(|section| section.level != TABLE) {
-        levels.entry(section.level).or_default().push(section);
+    for (index, section) in scan.layout.sections.iter().enumerate().filter(|(_, section)| section.level != TABLE) {
+        levels.entry(if heads_page_of_figures(scan, index) { 0 } else { section.level }).or_default().push(section);
     }
     let Some(mut room) = budget.checked_sub(title.len() + NOTE) else { return Ok(String::new()) };
     if scan.style == Style::Json && levels.is_empty() {
@@ -63,6 +63,15 @@ pub fn headings(document: &Document, scan: &Scan, budget: usize) -> Result<Strin
     let left_out = levels.values().map(Vec::len).sum::<usize>() - listed.len();
     let note = if left_out > 0 { format!("[{left_out} more not listed]\n") } else { String::new() };
     Ok(title + &listed.into_values().collect::<String>() + &note)
+}
+
+/// Whether this heading is at the top of a page, right above a table, as that of a balance sheet is.
+fn heads_page_of_figures(scan: &Scan, index: usize) -> bool {
+    const NEAR: u64 = 8;
+    let sections = &scan.layout.sections;
+    let label = &sections[index].label;
+    let is_at_top = scan.layout.page_at(label.bytes.start).is_some_and(|(_, mark)| label.line <= mark.line + NEAR);
+    is_at_top && sections.get(index + 1).is_some_and(|next| next.level == TABLE && next.label.line <= label.line + NEAR)
 }
 
 /// JSON on one line has no sections, so its outermost keys stand in for them.

@@ -8,7 +8,7 @@ const NUMBERED: u16 = 7;
 const IN_CAPITALS: u16 = WITHIN_PAGE;
 const CAPITALISED: u16 = WITHIN_PAGE + 1;
 const LONGEST_GUESSED_HEADING: usize = 100;
-const NUMBERED_PARTS: &str = "annex appendix article chapter exhibit item note part schedule section";
+const NUMBERED_PARTS: &str = "annex appendix article chapter item note part schedule section";
 /// A table that is drawn with spaces goes on over this many lines that are no rows, such as "Current assets:".
 const LINES_BETWEEN_ROWS: usize = 2;
 /// Its header ends with the first line that has a figure, such as a year, or else after this many more lines.

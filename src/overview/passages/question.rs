@@ -20,6 +20,9 @@ const FILLERS: &str = "a about above according after all also am an and answer a
 const POINTERS: &str = "article book code contents document file files folder idea ideas key main paper pdf point \
     points project report say text work works";
 
+/// After the first sentence, one that starts so says what form the answer should have.
+const INSTRUCTIONS: &str = "answer cite format reply respond round";
+
 /// One word to look for.
 pub struct Term {
     /// In lower case. An identifier of several words is a term too, without its separators.
@@ -49,8 +52,10 @@ pub struct Question {
 impl Question {
     /// For a sentence, whose fillers are passed over.
     pub fn new(text: &str) -> Self {
-        let question = Self::parse(text, FILLERS);
-        let is_vague = question.names.is_empty() && question.terms.iter().all(|term| is_in(POINTERS, &term.word));
+        let question = Self::parse(&without_instructions(text), FILLERS);
+        let is_vague = question.names.is_empty()
+            && question.pages.is_empty()
+            && question.terms.iter().all(|term| is_in(POINTERS, &term.word));
         if is_vague { Self::default() } else { question.or_one_name() }
     }
 
@@ -69,9 +74,14 @@ impl Question {
         let mut previous = None;
         let mut last_token = "";
         let is_separator = |c: char| !"_`".contains(c) && matches!(class(c), Class::Other);
-        for token in text.split(is_separator).flat_map(split_scripts).filter(|token| !token.is_empty()) {
-            if last_token.eq_ignore_ascii_case("page") {
-                question.pages.extend(token.parse::<u32>());
+        let mut tokens = text.split(is_separator).flat_map(split_scripts).filter(|token| !token.is_empty()).peekable();
+        while let Some(token) = tokens.next() {
+            if is_in("page pages", token)
+                && let Some(page) = tokens.peek().and_then(|number| number.parse().ok())
+            {
+                question.pages.push(page);
+                tokens.next();
+                continue;
             }
             let parts: Vec<&str> = words(token).collect();
             let is_capitalised = !last_token.is_empty() && token.len() > 1 && token.starts_with(char::is_uppercase);
@@ -160,6 +170,17 @@ impl Question {
     pub fn has_any_of(&self, list: &str) -> bool {
         self.terms.iter().any(|term| is_in(list, &term.word))
     }
+}
+
+fn without_instructions(text: &str) -> String {
+    let sentences = text.split_inclusive('?').flat_map(|part| part.split_inclusive(". "));
+    let is_instruction =
+        |sentence: &str| sentence.split_whitespace().next().is_some_and(|first| is_in(INSTRUCTIONS, first));
+    sentences
+        .enumerate()
+        .filter(|(index, sentence)| *index == 0 || !is_instruction(sentence))
+        .map(|(_, sentence)| sentence)
+        .collect()
 }
 
 /// What a word in lower case shares with its other forms.

@@ -193,7 +193,7 @@ impl Measures {
             for index in area.filter(|&index| own[index] > 0.0 || is_named || (index == 0 && for_path > 0.0)) {
                 scores[index] = own[index] + around;
                 if is_named {
-                    scores[index] += NAMED * self.in_passages.worth.iter().sum::<f32>();
+                    scores[index] += NAMED * (1.0 + self.in_passages.worth.iter().sum::<f32>());
                 }
             }
         }

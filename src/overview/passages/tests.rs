@@ -94,7 +94,8 @@ fn a_row_comes_with_its_page_its_heading_and_its_header() {
     assert!(found.contains("102:[page 2]\n103:Item 7. Sales\n--\n105:2020  2021\n--\n"), "{found}");
     assert!(found.ends_with("406:Zebras  5  6\n"), "{found}");
     assert!(overview(&documents, "zebra", BUDGET).contains("\n103 Item 7. Sales (p. 2)\n"));
-    assert!(search(&documents, "page 1").contains("2:Nothing of interest"));
+    let page = search(&documents, "page 1");
+    assert!(page.contains("2:Nothing of interest") && !page.contains("[page 2]"), "{page}");
 }
 
 #[test]
@@ -142,6 +143,13 @@ fn a_vague_question_gets_the_outline_and_the_readme() {
         );
         assert!(shown.ends_with("== app/README.md (2 lines)\n1:# Zoo\n2:Feeds animals.\n"), "{shown}");
     }
+}
+
+#[test]
+fn the_form_of_the_answer_is_not_searched_for() {
+    let question = Question::new("Round trips in app.py? Round your answer to two places. Include retries.");
+    let words: Vec<&str> = question.terms.iter().map(|term| term.word.as_str()).collect();
+    assert_eq!(words, ["round", "trips", "app", "py", "include", "retries"]);
 }
 
 #[test]
