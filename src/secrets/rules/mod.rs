@@ -24,6 +24,7 @@ mod name;
 pub mod names;
 mod phrases;
 mod private_keys;
+mod quoted_cells;
 pub mod scan;
 mod sentences;
 mod siblings;

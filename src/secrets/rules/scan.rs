@@ -12,7 +12,10 @@ use super::sql::Statements;
 use super::tables::{self, Tables};
 use super::ties::Tie;
 use super::whole_table::{self, WholeTable};
-use super::{assignments, commands, encoded, formats, kubernetes, names, phrases, sentences, triggers, urls, values};
+use super::{
+    assignments, commands, encoded, formats, kubernetes, names, phrases, quoted_cells, sentences, triggers, urls,
+    values,
+};
 use crate::secrets::context::{Quotes, WINDOW, lead, offset, skip_blanks, starts_with_quote, strip_prefix_in_any_case};
 use crate::secrets::finding::Finding;
 use crate::secrets::placeholder;
@@ -27,6 +30,7 @@ pub struct Scan {
     /// Where the last name ended, so that one with two stems is read once.
     name_end: usize,
     base64_end: usize,
+    cells_end: usize,
     ports_end: usize,
     /// Where a `kind` last said `Secret`.
     secret_kind: Option<usize>,
@@ -71,6 +75,7 @@ impl Scan {
         self.next = self.next.max(until);
         self.catch_up(text, until);
         self.base64_end = encoded::find(text, self.base64_end, until, Self::whole, &mut self.found);
+        self.cells_end = quoted_cells::find(text, self.cells_end..until, Self::whole, &mut self.found);
 
         let mut findings = std::mem::take(&mut self.found);
         findings.sort_by_key(|found| found.range.start);
@@ -89,8 +94,15 @@ impl Scan {
         self.whole_table.iter_mut().for_each(|table| table.forget(length));
         let Self { tables: Tables { slots: [new, old], tried }, statements: sql, .. } = self;
         let slots = [&mut self.key.at, &mut self.brackets.at, &mut self.indented.at, &mut new.at, &mut old.at];
-        let others =
-            [&mut self.next, &mut self.name_end, &mut self.base64_end, &mut self.ports_end, tried, &mut sql.read];
+        let others = [
+            &mut self.next,
+            &mut self.name_end,
+            &mut self.base64_end,
+            &mut self.cells_end,
+            &mut self.ports_end,
+            tried,
+            &mut sql.read,
+        ];
         for place in slots.into_iter().chain(others).chain([&mut sql.insert.at, &mut sql.copy.at]) {
             *place = place.saturating_sub(length);
         }
