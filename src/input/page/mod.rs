@@ -13,6 +13,7 @@ use elements::Page;
 use html5ever::tokenizer::{BufferQueue, Token, TokenSink, TokenSinkResult, Tokenizer};
 use regex::Regex;
 use std::cell::RefCell;
+use std::sync::LazyLock;
 
 /// Ends the text of a page that has almost none, and has scripts.
 pub const DRAWN_BY_SCRIPTS: &str =
@@ -24,22 +25,24 @@ const PIECE: usize = 64 << 10;
 /// What Jinja, Handlebars, PHP, ERB and their like fill in.
 const TEMPLATE_MARKS: [&str; 5] = ["{%", "{{", "<?php", "<?=", "<%"];
 
+/// A page's first tag, after any headers that `curl -i` prints and any comments.
+static START: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"\A(HTTP/.*\n(.+\n)*\n)*(\s|<!--(?s:.*?)-->|<\?xml[^>]*>)*<(!doctype\s+html|html|head)[\s>]")
+});
+/// A real page may have a template's marks in its scripts, or in examples in its body.
+static NOT_HEAD_MARKUP: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?s)<(script|style).*?(</(script|style)|\z)|<body.*"));
+
 /// Whether a text that starts so is a whole HTML page as a browser gets it, and not source that makes one.
 pub fn is_page(opening: &str) -> bool {
     let opening = opening.trim_start();
-    if !opening.starts_with('<') && !opening.starts_with("HTTP/") {
-        return false;
-    }
-    // `curl -i` prints each response's headers first.
-    let headers = r"(HTTP/.*\n(.+\n)*\n)*";
-    let preamble = r"(\s|<!--(?s:.*?)-->|<\?xml[^>]*>)*";
-    let start = pattern(&format!(r"\A{headers}{preamble}<(!doctype\s+html|html|head)[\s>]"));
-    start.is_match(opening) && !is_template(opening)
+    // This spares other input the building of the patterns.
+    let may_be_page = opening.starts_with('<') || opening.starts_with("HTTP/");
+    may_be_page && START.is_match(opening) && !is_template(opening)
 }
 
-/// Only the head's markup counts. A real page may have the same marks in its scripts, or in examples in its body.
 fn is_template(opening: &str) -> bool {
-    let markup = pattern(r"(?s)<(script|style).*?(</(script|style)|\z)|<body.*").replace_all(opening, "");
+    let markup = NOT_HEAD_MARKUP.replace_all(opening, "");
     TEMPLATE_MARKS.iter().any(|mark| markup.contains(mark))
 }
 
