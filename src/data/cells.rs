@@ -16,12 +16,12 @@ const SERIAL_DAYS: std::ops::Range<f64> = 20_000.0..60_000.0;
 const EXACT_IN_COLUMN: usize = 25_000;
 const EXACT_IN_TABLE: usize = 300_000;
 /// How many of the words among a column's numbers are named.
-const NAMED_WORDS: usize = 3;
+const NAMED_WORDS: usize = 2;
 
 /// What to do about numbers in a text column.
 pub fn use_number(mark: Mark) -> String {
     let call = if mark == Mark::Comma { "number(x, ',')" } else { "number(x)" };
-    format!("sum, max and < misread text, but {call} gives its number or NULL")
+    format!("to add or compare, use {call}")
 }
 
 fn is_measure(cell: &str) -> bool {

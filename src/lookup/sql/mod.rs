@@ -29,6 +29,8 @@ pub const USAGE: &str = "@qq sql SELECT …;    SQLite on t, t2… and lines(fil
 
 /// A query with a division that took less than this is run again, to see whether a remainder was dropped.
 const QUICK: Duration = Duration::from_millis(300);
+/// Only so short a result is shown a second time.
+const FEW_ROWS: u64 = 12;
 
 /// The queries of one question.
 pub struct Session {
@@ -62,27 +64,20 @@ impl Session {
             Err(failure) => return Ok(fit(&self.explain(failure, &relations), budget)),
         };
         let mut notes: String = answer.notes.iter().map(|note| format!("Note on {note}\n")).collect();
-        let mut exact_rows = None;
         if let Some(exact_query) = tokens::with_exact_division(query) {
             let is_quick = started.elapsed() < QUICK;
-            match if is_quick { sandbox::run(&exact_query, &relations, budget, stop)?.ok() } else { None } {
-                Some(exact) => exact_rows = Some(exact.rows).filter(|exact| exact.differ_from(&answer.rows)),
-                None => notes += "Note: / between two integers drops the remainder.\n",
-            }
-        }
-        let notes = fit(&notes, budget / 3);
-        let room = budget - notes.len();
-        Ok(fit(
-            &match exact_rows {
-                None => answer.rows.show(room) + &notes,
-                Some(exact) => {
-                    let between = "That dropped the remainders of integer divisions. With exact division:\n";
-                    let half = room.saturating_sub(between.len()) / 2;
-                    answer.rows.show(half) + between + &exact.named_like(&answer.rows).show(half) + &notes
+            let exact = if is_quick { sandbox::run(&exact_query, &relations, budget, stop)?.ok() } else { None };
+            notes += &match exact.map(|exact| exact.rows) {
+                Some(exact) if !exact.differ_from(&answer.rows) => String::new(),
+                Some(exact) if exact.count <= FEW_ROWS => {
+                    let rows = exact.named_like(&answer.rows).show(budget / 4);
+                    format!("That dropped the remainders of integer divisions. With exact division:\n{rows}")
                 }
-            },
-            budget,
-        ))
+                _ => "Note: / between two integers drops the remainder.\n".into(),
+            };
+        }
+        let notes = fit(&notes, budget / 2);
+        Ok(fit(&(answer.rows.show(budget - notes.len()) + &notes), budget))
     }
 
     fn explain(&self, failure: Failure, relations: &[Relation]) -> String {

@@ -16,7 +16,7 @@ pub struct Rows {
     names: Vec<String>,
     /// As many as might fit the budget.
     first: Vec<Vec<Value<'static>>>,
-    count: u64,
+    pub count: u64,
 }
 
 impl Rows {

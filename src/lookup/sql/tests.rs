@@ -49,6 +49,7 @@ fn a_slip_is_never_a_silent_wrong_number() {
         ("SELECT sum(\"amuont\") FROM t", "t(id, customer, amount, tags)"),
         ("SELECT * FROM orders", "There are t, t2"),
         ("SELECT sum(id) / count(*) FROM t", "With exact division:\n1 row\n\"sum(id) / count(*)\"\n2.5\n"),
+        ("SELECT a.id / 3 FROM t a, t b", "\n1\nNote: / between two integers"),
         ("SELECT sum(9223372036854775807) FROM t", "total()"),
         ("SELECT median(customer) FROM t", "no number"),
         ("SELECT percentile(id, 0.95) FROM t", "0 to 100"),

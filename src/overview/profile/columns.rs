@@ -41,7 +41,8 @@ fn push(lines: &mut Vec<Line>, column: &Column, name: &str, depth: usize, detail
     if let Some(written) = &column.written {
         let _ = write!(text, "; in the file written like {}", quoted(written));
     }
-    if let Some(warning) = &column.warning {
+    // One value can't be misordered.
+    if let Some(warning) = column.warning.as_ref().filter(|_| column.counts.distinct > 1) {
         let _ = write!(text, "; CAUTION: {warning}");
     }
     if nested.has_more_keys {
