@@ -71,10 +71,6 @@ impl Content {
         Self { name: None, body: Block::Text(text) }
     }
 
-    pub fn is_blank(&self) -> bool {
-        self.body.text().is_some_and(|text| text.trim().is_empty())
-    }
-
     pub fn text_size(&self) -> usize {
         self.body.text().map_or(0, str::len)
     }

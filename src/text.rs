@@ -23,7 +23,6 @@ pub struct Decoded {
     pub had_bad_bytes: bool,
     /// So many were replaced that no verdict on the text would mean anything.
     pub is_mostly_unreadable: bool,
-    pub has_nul: bool,
 }
 
 /// The encoding that a byte-order mark names, and the bytes after the mark.
@@ -46,12 +45,7 @@ pub fn decode(bytes: &[u8], encoding: &'static Encoding, reading: Reading) -> De
         text.push_str("\n[qq: the above is the UTF-16 reading. A program that ignores the byte-order mark reads:]\n");
         text.push_str(&show_controls(&String::from_utf8_lossy(&single_bytes), reading));
     }
-    Decoded {
-        text,
-        had_bad_bytes,
-        is_mostly_unreadable: had_bad_bytes && is_mostly_replaced(&decoded),
-        has_nul: decoded.contains('\0'),
-    }
+    Decoded { text, had_bad_bytes, is_mostly_unreadable: had_bad_bytes && is_mostly_replaced(&decoded) }
 }
 
 /// A third is enough: in Shift-JIS and GBK every other byte can pass for an ASCII letter.

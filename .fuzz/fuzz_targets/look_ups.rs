@@ -12,7 +12,7 @@ libfuzzer_sys::fuzz_target!(|input: (u16, &str, Vec<u8>)| {
     let stop = Stop::never();
     let tables = Tables::of(&documents, Default::default(), &stop).unwrap();
     assert!(qq::overview::profile::write(&tables, 0, 4096, &stop).unwrap().len() <= 4096);
-    let scope = Scope::new(documents, &tables);
+    let scope = Scope::new(&tables, documents);
     let replies = ALL.iter().map(|look_up| format!("@qq {} {words}", look_up.verb));
     for reply in replies.chain([words.into(), "@qq sql SELECT * FROM t".into()]) {
         for call in read_calls(&reply).unwrap_or_default() {

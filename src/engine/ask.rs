@@ -8,15 +8,17 @@ use super::gather;
 use super::job::Input;
 use super::large::{self, Fitted, Goal, LookUps};
 use super::outcome::{Answer, Judgement, Product};
+use super::piece::{Origin, Piece};
 use super::run::Run;
 use crate::backend::Role;
 use crate::error::{Error, Kind, Result};
 use crate::input::Original;
-use crate::model::{Content, Progress, Verdict};
+use crate::model::{Content, Coverage, Progress, Verdict};
 use crate::prompt::message::{self, Turn};
 use crate::prompt::{Form, notices, verdict};
 use crate::text;
 use crate::workspace::files::FoundBy;
+use std::collections::BTreeSet;
 
 /// For an answer that must fit a schema or a set of labels.
 const MAX_TRIES: usize = 3;
@@ -32,7 +34,7 @@ pub fn run(run: Run, input: Input, facts: &mut Facts) -> Result<Product> {
         check_gate_can_see(run, &earlier, facts)?;
     }
     let goal = Goal::new(run, &facts.hidden_question, &earlier.turns, earlier.last_answer.as_deref());
-    let mut fitted = large::fit(run, &earlier.new_pieces, earlier.shown, &goal)?;
+    let mut fitted = large::fit(run, &earlier.new_pieces, facts.coverage == Coverage::Truncated, earlier.shown, &goal)?;
     facts.coverage = facts.coverage.max(fitted.coverage).max(earlier.coverage);
 
     let mut turn = Turn { nonce: run.journal.nonce.clone(), ..run.job.turn(&facts.hidden_question) };
@@ -48,8 +50,15 @@ pub fn run(run: Run, input: Input, facts: &mut Facts) -> Result<Product> {
         return Ok(Product::Judgement(judgement(&reply, opens_on, gathered.passed_on)));
     }
     let text = text::strip(&run.secrecy.answer(&reply, run.events)?);
-    Memory::keep(run, gathered, &fitted, turn);
+    Memory::keep(run, gathered, &fitted, turn, carried_files(&earlier.new_pieces, facts));
     Ok(Product::Answer(Answer { text, is_json: run.job.form.is_json(), with_placeholders: reply }))
+}
+
+/// The paths of the files that this turn holds. An earlier turn holds the others.
+fn carried_files(pieces: &[Piece], facts: &Facts) -> BTreeSet<String> {
+    let place = |piece: &Piece| if let Origin::File(place) = piece.origin { Some(place) } else { None };
+    let places: BTreeSet<usize> = pieces.iter().filter_map(place).collect();
+    places.into_iter().map(|place| facts.files[place].path.clone()).collect()
 }
 
 /// A gate that brings no content of its own is about the earlier content, and must not judge without it.

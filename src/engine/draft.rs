@@ -2,11 +2,11 @@
 
 use super::{Event, Events, Secrecy};
 use crate::error::Result;
+use crate::lookup;
 use crate::model::Progress;
 use crate::prompt::thinking;
 use crate::text::Stripper;
 
-const LOOK_UP_MARK: &str = "@qq";
 /// A reply that has run this long without a look-up is an answer.
 const LONGEST_LEAD_IN: usize = 300;
 
@@ -90,7 +90,7 @@ impl<'a> Draft<'a> {
 
 /// The text up to where a look-up starts, or may be starting.
 fn before_look_up(text: &str, is_start: bool) -> &str {
-    if let Some(at) = text.find(LOOK_UP_MARK) {
+    if let Some(at) = text.find(lookup::MARK) {
         return if is_start { "" } else { &text[..at] };
     }
     text.strip_suffix("@q").or(text.strip_suffix('@')).unwrap_or(text)

@@ -67,3 +67,8 @@ impl Document {
         self.text.size() as usize
     }
 }
+
+/// The first PDF that can be sent itself, and its place. The API's limits are for a request, so only one is sure to pass.
+pub fn pdf_to_send<'a>(documents: impl Iterator<Item = &'a Document>) -> Option<(usize, &'a Block)> {
+    documents.enumerate().find_map(|(place, document)| Some((place, document.pdf.as_ref()?.sendable.as_deref()?)))
+}

@@ -112,7 +112,9 @@ impl Loader<'_> {
         let mut writer = Writer::new(intake, self.store, self.name.map(Into::into), kind, &opening);
         writer.push(&opening)?;
         let is_mostly_unreadable = decoder.had_bad_bytes && text::is_mostly_replaced(&opening);
-        let mut markup = (kind == Some(Kind::Page) && matches!(intake.limit, Limit::Keep)).then_some(opening);
+        // A small or truncated page is read as text too, though only for the secrets that this shows.
+        let most_markup = if matches!(intake.limit, Limit::KeepEnds(_)) { LARGEST_PAGE / 8 } else { LARGEST_PAGE };
+        let mut markup = (kind == Some(Kind::Page)).then_some(opening);
         while !source.has_ended {
             match &intake.limit {
                 Limit::Refuse(_, error) if source.count > most_bytes => return Err(error.clone()),
@@ -122,7 +124,7 @@ impl Loader<'_> {
             let piece = source.next_piece()?;
             let text = decoder.push(&piece, source.has_ended);
             writer.push(&text)?;
-            markup = markup.filter(|markup| markup.len() <= LARGEST_PAGE).map(|markup| markup + &text);
+            markup = markup.filter(|markup| markup.len() <= most_markup).map(|markup| markup + &text);
             if bytes.len() <= MAX_ORIGINAL {
                 bytes.extend(piece);
             }
@@ -131,9 +133,11 @@ impl Loader<'_> {
         let mut written = writer.finish()?;
         written.document.red_lines = decoder.red_lines.into();
         // From the markup as it was, since a table or an entity can hide a secret from the rules.
-        if let Some(markup) = markup.filter(|markup| markup.len() >= SMALLEST_PAGE) {
+        if let Some(markup) = markup {
             let visible = text::show_controls(&page::text(&markup), Reading::Tidy);
-            written.document.visible_text = Some(self.write_as(Kind::Prose, self.name, &visible)?.document.text);
+            let text = self.write_as(Kind::Prose, self.name, &visible)?.document.text;
+            let is_sent_as_text = markup.len() >= SMALLEST_PAGE && matches!(intake.limit, Limit::Keep);
+            written.document.visible_text = is_sent_as_text.then_some(text);
         }
         let original = (bytes.len() <= MAX_ORIGINAL).then(|| Original::new(bytes));
         Ok(Loaded { original, had_bad_bytes: decoder.had_bad_bytes, is_mostly_unreadable, ..written.into() })

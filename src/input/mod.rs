@@ -19,7 +19,7 @@ pub mod workbook;
 mod writer;
 
 pub use decode::completely as decode_completely;
-pub use document::{Document, Kind, Pdf};
+pub use document::{Document, Kind, Pdf, pdf_to_send};
 pub use intake::{BYTES_PER_TEXT_BYTE, Intake, Limit, Loaded, Original};
 pub use kind::{is_base64, is_encoded};
 pub use known::hide_known;

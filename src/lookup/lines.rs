@@ -14,7 +14,7 @@ const WIDTH: u64 = 500;
 const HEADING: usize = 120;
 const MAX_NAMES: usize = 10;
 
-pub fn run(documents: &[Document], argument: &str, budget: usize) -> Result<String> {
+pub fn run(documents: &[&Document], argument: &str, budget: usize) -> Result<String> {
     let Some((first, last, name)) = parse(argument) else {
         return Ok("Give the lines as in `@qq lines 1200-1260 FILE`.".into());
     };
@@ -93,7 +93,7 @@ fn parse(argument: &str) -> Option<(u64, u64, &str)> {
 }
 
 /// By its whole name, or else by the one name that ends so.
-fn find<'a>(documents: &'a [Document], name: &str) -> std::result::Result<&'a Document, String> {
+fn find<'a>(documents: &[&'a Document], name: &str) -> std::result::Result<&'a Document, String> {
     if let [only] = documents
         && (name.is_empty() || only.name.is_none())
     {
@@ -107,11 +107,11 @@ fn find<'a>(documents: &'a [Document], name: &str) -> std::result::Result<&'a Do
         Some(path) => path.strip_suffix(bare).is_some_and(|folder| folder.ends_with('/')),
         None => ["", "-", "stdin"].contains(&bare),
     };
-    let found: Vec<&Document> = documents.iter().filter(ends_so).collect();
+    let found: Vec<&Document> = documents.iter().copied().filter(ends_so).collect();
     if let [only] = found[..] {
         return Ok(only);
     }
-    let choices = if found.is_empty() { documents.iter().take(MAX_NAMES).collect() } else { found };
+    let choices = if found.is_empty() { documents.to_vec() } else { found };
     let names: Vec<&str> = choices.iter().take(MAX_NAMES).map(|document| document.title()).collect();
     Err(format!("Name one file after the numbers, such as: {}", names.join(", ")))
 }

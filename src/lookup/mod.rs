@@ -9,7 +9,7 @@ pub mod sql;
 #[cfg(test)]
 mod tests;
 
-pub use reply::{Call, read_calls};
+pub use reply::{Call, MARK, read_calls};
 
 use crate::data::Tables;
 use crate::error::Result;
@@ -46,7 +46,7 @@ pub static SQL_ON_LINES: LookUp = LookUp {
 pub static SEARCH: LookUp = LookUp {
     verb: "search",
     usage: search::USAGE,
-    run: Some(|scope, words, budget, stop| search::run(&Vec::from_iter(&scope.documents), words.trim(), budget, stop)),
+    run: Some(|scope, words, budget, stop| search::run(&Vec::from_iter(&scope.searched), words.trim(), budget, stop)),
 };
 pub static GREP: LookUp = LookUp {
     verb: "grep",
@@ -56,7 +56,7 @@ pub static GREP: LookUp = LookUp {
 pub static LINES: LookUp = LookUp {
     verb: "lines",
     usage: lines::USAGE,
-    run: Some(|scope, range, budget, _| lines::run(&scope.documents, range, budget)),
+    run: Some(|scope, range, budget, _| lines::run(&scope.numbered(), range, budget)),
 };
 pub static READ_ALL: LookUp = LookUp {
     verb: "read-all",
@@ -69,13 +69,22 @@ pub static ALL: [&LookUp; 5] = [&SQL, &SEARCH, &GREP, &LINES, &READ_ALL];
 
 /// All that the look-ups of one question can read.
 pub struct Scope {
-    pub documents: Vec<Document>,
+    documents: Vec<Document>,
+    /// The same, but with its text in place of a page that the model has passages of.
+    searched: Vec<Document>,
     pub sql: sql::Session,
 }
 
 impl Scope {
-    pub fn new(documents: Vec<Document>, tables: &Tables) -> Self {
-        Self { sql: sql::Session::new(&documents, tables), documents }
+    /// `searched` has one document for each of the tables' documents.
+    pub fn new(tables: &Tables, searched: Vec<Document>) -> Self {
+        Self { sql: sql::Session::new(tables.documents(), tables), documents: tables.documents().into(), searched }
+    }
+
+    /// Each text that a line's number may belong to.
+    fn numbered(&self) -> Vec<&Document> {
+        let texts = self.searched.iter().zip(&self.documents).filter(|(text, own)| text.name != own.name);
+        self.documents.iter().chain(texts.map(|(text, _)| text)).collect()
     }
 
     /// At most `budget` bytes. `None` if the call is for `read-all`.

@@ -2,7 +2,7 @@
 
 use super::{ALL, GREP, SQL, sql};
 
-const MARK: &str = "@qq";
+pub const MARK: &str = "@qq";
 /// Text beside look-ups that is longer than this is an answer which mentions them.
 const LONGEST_ASIDE: usize = 600;
 const LONGEST_LEAD_IN: usize = 100;

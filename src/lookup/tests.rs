@@ -39,7 +39,7 @@ proptest! {
         prop_assert_eq!([shown.first(), shown.last()], [matching.first(), matching.last()]);
         prop_assert!(shown.is_sorted_by(|one, next| one < next) && shown.iter().all(|number| matching.contains(number)));
 
-        let range = lines::run(&documents, &format!("{first}-{}", first + 5), MAX_ROUND).unwrap();
+        let range = lines::run(&documents.each_ref(), &format!("{first}-{}", first + 5), MAX_ROUND).unwrap();
         prop_assert_eq!(numbered(&range).len(), all.iter().skip(first - 1).take(6).count());
         for (number, text) in numbered(&found).into_iter().chain(numbered(&range)) {
             prop_assert_eq!(text, &all[number - 1]);
@@ -51,7 +51,7 @@ proptest! {
 fn a_bad_look_up_gets_its_error() {
     assert!(grep_in("one", "(").contains("unclosed group"));
     assert!(grep_in("one", r"\w{999}{999}").contains("size limit"));
-    let lines = |argument| lines::run(&[log("a", "one\ntwo")], argument, MAX_ROUND).unwrap();
+    let lines = |argument| lines::run(&[&log("a", "one\ntwo")], argument, MAX_ROUND).unwrap();
     assert!(lines("3-4").contains("only 2 lines") && lines("2-1").starts_with("Bad range"));
     assert!(lines("a-b").contains("1200-1260") && lines("1 b").contains("such as: a"));
     assert_eq!(lines("2-18446744073709551615"), "Lines 2-2, where the input ends.\n2: two\n");
@@ -60,7 +60,7 @@ fn a_bad_look_up_gets_its_error() {
 #[test]
 fn a_file_is_found_by_its_name_or_the_end_of_it() {
     let documents = [log("src/a.rs", "first"), log("tests/a.rs", "second"), log("src/my b.rs", "third")];
-    let lines = |argument| lines::run(&documents, argument, MAX_ROUND).unwrap();
+    let lines = |argument| lines::run(&documents.each_ref(), argument, MAX_ROUND).unwrap();
     for (argument, text) in [("1-1 ./src/a.rs", "first"), ("tests/a.rs:1", "second"), ("1 \"my b.rs\"", "third")] {
         assert!(lines(argument).ends_with(&format!("1: {text}\n")), "{argument}");
     }

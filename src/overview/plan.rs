@@ -101,6 +101,14 @@ impl Plan<'_> {
             false => one.size_as_text.unwrap_or(one.size) > room,
         };
         self.change(|one| is_too_large(one).then(|| one.summary().unwrap_or(of_writing)));
+        // A few small inputs beside large ones, such as an error beside the source, are what the question is about.
+        let is_small = |one: &Candidate| one.size < SMALLEST_OTHER;
+        let in_small = self.candidates.iter().filter(|one| is_small(one) && !one.is_among_source).map(|one| one.size);
+        if in_small.sum::<usize>() < SMALLEST_OTHER {
+            let may_change = |one: &Candidate| one.is_among_source || !is_small(one);
+            self.change_unless_it_fits(|one| one.summary().filter(|_| may_change(one)));
+            self.change_unless_it_fits(|one| may_change(one).then_some(of_writing));
+        }
         self.change_unless_it_fits(Candidate::summary);
         self.change_unless_it_fits(|_| Some(of_writing));
     }
@@ -176,6 +184,9 @@ mod tests {
         ];
         let all = sizes.map(|(kind, kib)| candidate(kind, kib));
         assert_eq!(views(&all, USUAL), [Whole, Digest, Profile, Text, Whole, Passages]);
+        let beside_source =
+            [(Kind::Log, 2), (Kind::Source, 150), (Kind::Source, 100)].map(|(kind, kib)| candidate(kind, kib));
+        assert_eq!(views(&beside_source, USUAL), [Whole, Passages, Passages]);
         let recipe = Policy { is_recipe: true, ..USUAL };
         assert_eq!(views(&all[..4], recipe), [Whole, Whole, Whole, Text]);
         assert_eq!(views(&all[4..], recipe), [Whole, Notes]);

@@ -43,7 +43,8 @@ impl Marker {
         for chunk in line.as_bytes().chunk_by(|one, next| is_base64(*one) == is_base64(*next)) {
             let text = str::from_utf8(chunk).expect("it is cut at ASCII");
             let is_wrapping = text.bytes().all(|byte| b" \n\\\",".contains(&byte));
-            let is_last_line = self.left_out > 0 && chunk.ends_with(b"=");
+            let is_on_next_line = self.gap.ends_with('\n') && chunk.len().is_multiple_of(4);
+            let is_last_line = self.left_out > 0 && is_on_next_line && chunk.ends_with(b"=");
             if is_base64(chunk[0]) && (is_encoded(chunk) || is_last_line) {
                 self.left_out += chunk.len();
                 self.gap.clear();

@@ -224,3 +224,53 @@ fn the_named_encoding_is_the_one_that_is_read() {
     qq.qq(&["--encoding", "utf-16le", "what?"]).stdin(b"c\0a\0f\0\xe9\0 \0\xac\x20\n\0").run().exits(0).is_quiet();
     assert!(qq.api.requests().iter().all(|request| request.contents() == ["café €\n"]));
 }
+
+#[test]
+fn a_file_that_an_early_turn_holds_is_still_there_after_a_digest() {
+    let qq = sandbox();
+    qq.write("work/small.py", "print('early')\n");
+    qq.qq(&["what is this?", "small.py"]).run().exits(0);
+    qq.qq(&["-c", "why?"]).stdin(log()).run().exits(0);
+    qq.qq(&["-c", "and more?"]).run().exits(0);
+    assert!(qq.api.last().mentions("print('early')") && qq.api.last().mentions(CAUSE));
+}
+
+#[test]
+fn a_follow_up_is_told_what_its_tables_are_called_now() {
+    let qq = sandbox();
+    qq.write("work/a.csv", table(30));
+    qq.bash("qq 'how many?' a.csv <(echo 'city,people'; echo 'Oslo,7'; echo 'Bergen,3')").run().exits(0);
+    qq.qq(&["-c", "and now?"]).run().exits(0);
+    let names = qq.api.last().contents().pop().unwrap();
+    assert!(names.contains("== a.csv\nTable t2"), "{names}");
+
+    qq.qq(&["--pool", "stop"]).run().exits(0);
+    qq.api.script([Reply::text("@qq sql SELECT sum(amount) FROM t")]);
+    qq.qq(&["-c", "the sum?"]).run().exits(0);
+    assert!(qq.api.last().mentions("== a.csv\nTable t:") || qq.api.last().mentions("Table t: 30 rows"));
+    assert!(qq.api.last().contents().pop().unwrap().contains("375"));
+}
+
+#[test]
+fn nothing_is_counted_in_what_was_truncated_and_a_refused_read_stays_refused() {
+    let qq = sandbox();
+    qq.qq(&["--overflow", "truncate", "how many?"]).stdin(table(30_000)).run().exits(0).says_only("start and end");
+    qq.qq(&["-c", "exactly?"]).run().exits(0);
+    assert!(qq.api.requests().iter().all(|request| request.mentions("left out") && !request.mentions("@qq")));
+
+    qq.api.script([Reply::text("@qq read-all"), Reply::text("@qq read-all")]);
+    qq.qq(&["--max-total", "300KB", "list them"]).stdin(log()).run().exits(0).says("would allow it");
+    assert!(qq.api.last().contents().pop().unwrap().starts_with("Refused"));
+}
+
+#[test]
+fn a_password_in_the_table_of_a_page_of_any_size_stays_here() {
+    let qq = sandbox();
+    for padding in [0, 9000] {
+        let table = "<table><tr><th>user<th>password<tr><td>bob<td>Tr0ub4dor3x</table>";
+        qq.api.script([Reply::text("@qq grep bob")]);
+        let page = format!("<!DOCTYPE html><html><body>{table}{}</body></html>", "<br>\n".repeat(padding));
+        qq.qq(&["who is there?"]).stdin(page).run().exits(0);
+    }
+    assert!(qq.api.requests().iter().all(|request| request.mentions("bob") && !request.mentions("Tr0ub")));
+}

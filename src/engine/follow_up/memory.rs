@@ -10,7 +10,7 @@ use crate::model::{Block, Content, Coverage, Held};
 use crate::prompt::message::Turn;
 use crate::secrets::{self, Vault};
 use serde::{Deserialize, Serialize};
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fs::File;
 use std::io;
 use std::ops::Range;
@@ -37,6 +37,8 @@ pub struct Memory {
 pub struct Sent {
     pub contents: Vec<(String, Block)>,
     pub closing: String,
+    /// The paths of the files that it holds, or holds an overview of.
+    pub files: BTreeSet<String>,
     /// By the documents' titles. Those with the default are left out, as a folder may have 100,000.
     pub seen: HashMap<String, Seen>,
 }
@@ -61,7 +63,7 @@ enum HeldText {
 }
 
 impl Memory {
-    pub fn keep(run: Run, gathered: Gathered, fitted: &Fitted, turn: Turn) {
+    pub fn keep(run: Run, gathered: Gathered, fitted: &Fitted, turn: Turn, files: BTreeSet<String>) {
         let vault = run.secrecy.vault();
         let piped: Vec<&Piece> =
             gathered.pieces.iter().filter(|piece| !matches!(piece.origin, Origin::File(_))).collect();
@@ -70,7 +72,7 @@ impl Memory {
         }
         let unusual = fitted.shown.iter().filter(|shown| shown.seen != Seen::default());
         let seen = unusual.map(|shown| (shown.document.title().into(), shown.seen)).collect();
-        let sent = Sent { contents: turn.contents, closing: turn.closing, seen };
+        let sent = Sent { contents: turn.contents, closing: turn.closing, files, seen };
         let mut large = LargeTexts { texts: Vec::new(), size: 0, smallest: run.settings.max_input as u64 };
         let memory = Self {
             vault,

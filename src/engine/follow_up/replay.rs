@@ -34,6 +34,8 @@ pub struct Replay {
 /// `files` are those among the `pieces`, as they are now.
 pub fn replay(run: Run, conversation: Conversation, pieces: Vec<Piece>, files: &[Choice]) -> Result<Replay> {
     let mut replay = Replay { new_pieces: pieces, ..Replay::default() };
+    // Its first turns were forgotten, or are too long ago.
+    let lacks_start = conversation.earlier.first().is_some_and(|first| first.exchange.parent_id.is_some());
     let mut to_rebuild = Vec::new();
     for (index, mut earlier) in conversation.earlier.into_iter().enumerate() {
         let exchange = &earlier.exchange;
@@ -44,13 +46,16 @@ pub fn replay(run: Run, conversation: Conversation, pieces: Vec<Piece>, files: &
             previous_answer: replay.last_answer.replace(exchange.full_answer()),
             ..Turn::default()
         });
-        replay.has_look_ups |= !matches!(exchange.coverage, Coverage::Whole | Coverage::Truncated);
+        replay.has_look_ups |= !is_in_full(exchange);
         let piped = piped_pieces(run, &earlier)?;
-        let unchanged: Option<Vec<usize>> = attached(exchange).map(|then| place_if_unchanged(then, files)).collect();
         let needs_hiding = earlier.needs_hiding(run);
         let sent = earlier.memory.as_mut().and_then(|memory| memory.sent.take());
-        match (sent, unchanged) {
-            (Some(sent), Some(places)) if run.policy.is_lenient && !needs_hiding => {
+        let places_of = |sent: &Sent| -> Option<Vec<usize>> {
+            let carried = attached(&earlier.exchange).filter(|then| sent.files.contains(&then.path));
+            carried.map(|then| place_if_unchanged(then, files)).collect()
+        };
+        match (sent.as_ref().and_then(places_of), sent) {
+            (Some(places), Some(sent)) if run.policy.is_lenient && !needs_hiding => {
                 replay.restore_as_sent(run, sent, piped, &places);
                 replay.coverage = replay.coverage.max(earlier.exchange.coverage);
             }
@@ -72,6 +77,7 @@ pub fn replay(run: Run, conversation: Conversation, pieces: Vec<Piece>, files: &
         let what = "what was piped earlier is no longer available";
         run.events.note(&format!("{what}, and the model is told so; pipe it again if it matters"));
     }
+    replay.lacks_piped |= lacks_start;
     Ok(replay)
 }
 
@@ -106,12 +112,21 @@ impl Replay {
         let turn = &mut self.turns[index];
         match piped {
             Some(pieces) if pieces.is_empty() => {}
-            Some(pieces) if exchange.coverage == Coverage::Whole && piece::text_size(&pieces) <= *room => {
+            Some(pieces) if is_in_full(exchange) && piece::text_size(&pieces) <= *room => {
                 *room -= piece::text_size(&pieces);
-                self.attach(index, &pieces)?;
+                match exchange.coverage {
+                    // It has lost its middle, so nothing may be counted in it.
+                    Coverage::Truncated => {
+                        pieces.iter().try_for_each(|piece| piece.whole().map(|whole| turn.attach(whole)))?
+                    }
+                    _ => self.attach(index, &pieces)?,
+                }
+                self.coverage = self.coverage.max(exchange.coverage);
             }
             Some(pieces)
-                if exchange.coverage != Coverage::Whole && run.policy.check(piece::text_size(&pieces)).is_ok() =>
+                if exchange.coverage != Coverage::Truncated
+                    && run.policy.is_lenient
+                    && run.policy.check(piece::text_size(&pieces)).is_ok() =>
             {
                 turn.close_with(notices::PIPED_IS_BELOW);
                 self.new_pieces.splice(..0, pieces);
@@ -147,6 +162,9 @@ impl Replay {
     fn attach(&mut self, index: usize, pieces: &[Piece]) -> Result<()> {
         for piece in pieces {
             self.turns[index].attach(piece.whole()?);
+            if piece.document().is_some_and(|document| document.pdf.is_some()) {
+                self.coverage = self.coverage.max(Coverage::Text);
+            }
             self.shown.extend(piece.document().map(|document| Shown { document: document.clone(), seen: Seen::Whole }));
         }
         Ok(())
@@ -156,6 +174,11 @@ impl Replay {
     fn take_pieces(&mut self, is_wanted: impl Fn(Origin) -> bool) -> Vec<Piece> {
         self.new_pieces.extract_if(.., |piece| is_wanted(piece.origin)).collect()
     }
+}
+
+/// Whether all that was read of its input was sent.
+fn is_in_full(exchange: &Exchange) -> bool {
+    matches!(exchange.coverage, Coverage::Whole | Coverage::Truncated)
 }
 
 /// Those of its files that can be read again, which a pipe cannot.

@@ -85,7 +85,7 @@ pub fn background(run: Run) -> Option<(&'static str, String)> {
     let recipe = run.job.built_in()?;
     if recipe.diff == Some(Diff::Branch) {
         Some(("The branch:", run.journal.place().branch.clone()?))
-    } else if recipe.follows_subjects && run.job.parent.is_none() {
+    } else if recipe.follows_subjects {
         Some(("The repository's recent subjects:", diff::recent_subjects(run.journal.place(), &run.job.reach)?))
     } else {
         None

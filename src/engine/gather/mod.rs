@@ -7,7 +7,7 @@ mod reader;
 
 pub use diff::background;
 pub use gate::GateView;
-pub use reader::{Reader, bad_bytes_note};
+pub use reader::{Reader, bad_bytes_note, mention_if_pdf};
 
 use super::facts::Facts;
 use super::job::{Input, Job, Piped};
@@ -73,11 +73,11 @@ pub fn gather(
     };
     gathered.pieces.retain(|piece| !piece.is_blank());
     let came_up_empty = expects_content && gathered.pieces.is_empty();
-    gathered.pieces.extend(attached.read(&mut reader, &mut facts.files)?);
-    gathered.asides.extend(skipped);
     if diff::shorten(run, &mut gathered.pieces)? {
         gathered.gate_view = GateView::Nothing;
     }
+    gathered.pieces.extend(attached.read(&mut reader, &mut facts.files)?);
+    gathered.asides.extend(skipped);
     check_presence(run, &gathered.pieces, came_up_empty, diff)?;
     run.policy.check(piece::text_size(&gathered.pieces))?;
     input::hide_known(gathered.pieces.iter_mut().filter_map(Piece::document_mut), run.secrecy.hider())?;
@@ -102,6 +102,7 @@ pub fn context(run: Run, paths: &[PathBuf], facts: &mut Facts) -> Result<Vec<Con
     let attached = Attached::find(run, paths)?;
     let skipped = attached.mention_skipped(run);
     let pieces = attached.read(&mut Reader::new(run), &mut facts.files)?;
+    pieces.iter().filter_map(Piece::document).for_each(|document| mention_if_pdf(run, document));
     pieces.iter().map(Piece::whole).chain(skipped.map(Ok)).collect()
 }
 

@@ -2,7 +2,7 @@
 
 use crate::engine::run::Run;
 use crate::error::{Error, Result};
-use crate::input::{Intake, Kind, Limit, Loaded, Loader, Store, Stream};
+use crate::input::{Document, Intake, Kind, Limit, Loaded, Loader, Store, Stream};
 use crate::model::Block;
 use std::path::Path;
 
@@ -99,4 +99,10 @@ impl<'a> Reader<'a> {
 
 pub fn bad_bytes_note(what: &str) -> String {
     format!("some bytes of {what} are not UTF-8 and were replaced; name its --encoding, or convert it with iconv")
+}
+
+pub fn mention_if_pdf(run: Run, document: &Document) {
+    if document.pdf.is_some() {
+        run.events.note(&format!("reading the text of {}, without its pictures", document.title()));
+    }
 }

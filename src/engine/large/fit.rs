@@ -1,56 +1,22 @@
 //! Making a question's content fit one request: whole, truncated, as overviews or as notes on its parts.
 
+use super::offer;
 use super::overviews::{self, Viewed};
+use super::shown::{Seen, Shown};
 use super::split::{self, Goal};
 use crate::config::Overflow;
 use crate::data::Tables;
+use crate::engine::gather;
 use crate::engine::piece::{self, Piece};
 use crate::engine::run::Run;
 use crate::error::Result;
 use crate::input::{self, Document, page};
-use crate::lookup::{self, LookUp, Scope};
-use crate::model::{Block, Content, Coverage};
+use crate::lookup::{LookUp, Scope};
+use crate::model::{Content, Coverage};
+use crate::overview;
 use crate::overview::plan::{self, Candidate, Policy, SMALLEST_OTHER, View};
-use crate::overview::{self, profile};
 use crate::prompt::notices;
 use bytesize::ByteSize;
-use serde::{Deserialize, Serialize};
-
-/// A model can count this many rows of a table by eye, and this many lines of a log.
-const ROWS_BY_EYE: u64 = 20;
-const LINES_BY_EYE: u64 = 200;
-/// For the names and types of one document's columns, beside the document or its digest.
-const COLUMNS_BYTES: usize = 2 << 10;
-/// Past this many tables that are sent whole, the model finds their columns in the text.
-const MAX_WITH_COLUMNS: usize = 16;
-
-/// A document that the model has been given in some form.
-#[derive(Clone)]
-pub struct Shown {
-    pub document: Document,
-    pub seen: Seen,
-}
-
-/// How much of a document the model has.
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub enum Seen {
-    Whole,
-    #[default]
-    InPart,
-    /// Only parts of the text of a page, with the line numbers of that text.
-    TextInPart,
-}
-
-impl Shown {
-    pub fn is_whole(&self) -> bool {
-        self.seen == Seen::Whole
-    }
-
-    /// The text that the model has parts of, if that is not the document's own.
-    pub fn partly_seen_text(&self) -> Result<Option<Document>> {
-        if self.seen == Seen::TextInPart { overview::text::of(&self.document) } else { Ok(None) }
-    }
-}
 
 /// What is sent in place of the input.
 #[derive(Default)]
@@ -66,14 +32,15 @@ pub struct Fitted {
     pub scope: Option<Scope>,
 }
 
-/// `earlier` are the documents that earlier turns hold.
-pub fn fit(run: Run, pieces: &[Piece], earlier: Vec<Shown>, goal: &Goal) -> Result<Fitted> {
+/// `earlier` are the documents that earlier turns hold. `is_cut` says that some piece has lost its middle already.
+pub fn fit(run: Run, pieces: &[Piece], is_cut: bool, earlier: Vec<Shown>, goal: &Goal) -> Result<Fitted> {
     let new: Vec<(&Piece, &Document)> = pieces.iter().filter_map(|piece| Some((piece, piece.document()?))).collect();
-    if !run.policy.is_lenient || (new.is_empty() && earlier.is_empty()) {
-        return Ok(Fitted { contents: pieces.iter().map(Piece::whole).collect::<Result<_>>()?, ..Fitted::default() });
-    }
     if run.policy.overflow == Overflow::Truncate && piece::text_size(pieces) > run.settings.one_request() {
-        return truncated(run, pieces);
+        return truncated(run, pieces, is_cut);
+    }
+    // A count of what is left of a text would pass for one of all of it.
+    if !run.policy.is_lenient || is_cut || (new.is_empty() && earlier.is_empty()) {
+        return Ok(Fitted { contents: pieces.iter().map(Piece::whole).collect::<Result<_>>()?, ..Fitted::default() });
     }
 
     let stop = run.stop();
@@ -98,19 +65,25 @@ pub fn fit(run: Run, pieces: &[Piece], earlier: Vec<Shown>, goal: &Goal) -> Resu
         fitted.contents.push(Content::piped(split::notes(run, &to_read, goal)?));
     }
 
-    fitted.offer_look_ups(run, &viewed, &tables)?;
-    for shown in &fitted.shown {
-        documents.extend(shown.partly_seen_text()?);
+    let offer = offer::choose(run, &fitted.shown, &viewed, &tables)?;
+    fitted.offered = offer.look_ups;
+    fitted.contents.extend(offer.columns);
+    for (shown, document) in fitted.shown.iter().zip(&mut documents) {
+        if let Some(text) = shown.partly_seen_text()? {
+            *document = text;
+        }
     }
-    fitted.scope = Some(Scope::new(documents, &tables));
+    fitted.scope = Some(Scope::new(&tables, documents));
     Ok(fitted)
 }
 
-fn truncated(run: Run, pieces: &[Piece]) -> Result<Fitted> {
+fn truncated(run: Run, pieces: &[Piece], is_mentioned: bool) -> Result<Fitted> {
     let mut contents: Vec<Content> = pieces.iter().map(Piece::whole).collect::<Result<_>>()?;
     let texts = contents.iter_mut().filter_map(|content| content.body.text_mut());
     input::truncate_all(texts.collect(), run.settings.one_request());
-    run.events.note(&run.policy.truncation_note());
+    if !is_mentioned {
+        run.events.note(&run.policy.truncation_note());
+    }
     Ok(Fitted { contents, coverage: Coverage::Truncated, ..Fitted::default() })
 }
 
@@ -133,7 +106,7 @@ fn choose_views<'a>(
             has_records: tables.is_mostly_records(index),
             is_among_source: piece.is_among_source,
         });
-        viewed.push(Viewed { index, document, as_text, view: View::Whole });
+        viewed.push(Viewed { index, document, as_text, as_pdf: None, view: View::Whole });
     }
     let policy = Policy {
         overflow: run.policy.overflow,
@@ -142,22 +115,22 @@ fn choose_views<'a>(
         is_small_model: !run.gateway.is_claude(),
     };
     for (one, view) in viewed.iter_mut().zip(plan::views(&candidates, policy)) {
-        one.view = if pdf_to_summarize(run, one.document).is_some() { View::Whole } else { view };
+        one.view = view;
+    }
+    // A summary that missed every chart would be a poor one.
+    if run.job.built_in().and(run.job.recipe.as_ref()).is_some_and(|recipe| recipe.name == "summarize")
+        && let Some((place, pdf)) = input::pdf_to_send(new.iter().map(|(_, document)| *document))
+    {
+        viewed[place] = Viewed { view: View::Whole, as_pdf: Some(pdf), as_text: None, ..viewed[place] };
     }
     Ok(viewed)
-}
-
-/// A summary that missed every chart would be a poor one.
-fn pdf_to_summarize<'a>(run: Run, document: &'a Document) -> Option<&'a Block> {
-    run.job.built_in().and(run.job.recipe.as_ref()).filter(|recipe| recipe.name == "summarize")?;
-    document.pdf.as_ref()?.sendable.as_deref()
 }
 
 impl Fitted {
     /// Adds the document if it is sent whole or as its text, and takes note of its view in any case.
     fn add_in_full(&mut self, run: Run, viewed: &Viewed) -> Result<()> {
         let Viewed { document, view, .. } = *viewed;
-        if let Some(pdf) = pdf_to_summarize(run, document) {
+        if let Some(pdf) = viewed.as_pdf {
             self.contents.push(Content { name: document.name.clone(), body: pdf.clone() });
             self.shown.push(Shown { document: document.clone(), seen: Seen::Whole });
             return Ok(());
@@ -170,7 +143,7 @@ impl Fitted {
         if document.pdf.is_some() {
             self.coverage = self.coverage.max(Coverage::Text);
             self.notify(notices::PDF_AS_TEXT);
-            run.events.note(&format!("reading the text of {}, without its pictures", document.title()));
+            gather::mention_if_pdf(run, document);
         }
         self.coverage = self.coverage.max(view.coverage());
         let seen = match view {
@@ -196,52 +169,5 @@ impl Fitted {
         if !self.notices.contains(&notice) {
             self.notices.push(notice);
         }
-    }
-
-    /// All of them after an overview. For what was sent whole, those that count, if there is much to count.
-    fn offer_look_ups(&mut self, run: Run, viewed: &[Viewed], tables: &Tables) -> Result<()> {
-        let stop = run.stop();
-        let may_count = run.gateway.is_claude();
-        let mut with_columns = Vec::new();
-        let mut has_long_log = false;
-        for &Viewed { index, document, view, .. } in viewed {
-            let has_records = tables.is_mostly_records(index);
-            match view {
-                View::Whole if may_count && has_records && tables.rows(index, &stop)? > ROWS_BY_EYE => {
-                    with_columns.push(index)
-                }
-                View::Digest if has_records => with_columns.push(index),
-                _ => {}
-            }
-            has_long_log |= may_count
-                && view == View::Whole
-                && document.kind.is_log()
-                && document.text.count_lines()? > LINES_BY_EYE;
-        }
-        let sql = if tables.all().is_empty() { &lookup::SQL_ON_LINES } else { &lookup::SQL };
-        if self.shown.iter().any(|shown| !shown.is_whole()) {
-            self.offered = lookup::ALL.map(|look_up| if look_up.verb == sql.verb { sql } else { look_up }).to_vec();
-        } else if has_long_log {
-            self.offered = vec![sql, &lookup::GREP];
-        } else if !with_columns.is_empty() {
-            self.offered = vec![sql];
-        }
-        if self.offered.is_empty() {
-            return Ok(());
-        }
-        // A table that is too short to need SQL may still be joined to one that does.
-        let short = viewed.iter().filter(|one| one.view == View::Whole && tables.is_mostly_records(one.index));
-        with_columns.extend(short.map(|one| one.index));
-        with_columns.sort_unstable();
-        with_columns.dedup();
-        let mut columns = String::new();
-        for index in with_columns.into_iter().take(MAX_WITH_COLUMNS) {
-            columns += profile::columns(tables, index, COLUMNS_BYTES, &stop)?.trim_end();
-            columns.push('\n');
-        }
-        if !columns.trim().is_empty() {
-            self.contents.push(Content { name: Some("the tables for SQL".into()), ..Content::piped(columns) });
-        }
-        Ok(())
     }
 }

@@ -1,6 +1,7 @@
 //! The rounds in which a model asks for more of the input, and gets it.
 
-use super::fit::{Fitted, Shown};
+use super::fit::Fitted;
+use super::shown::Shown;
 use super::split::{self, Goal};
 use crate::engine::piece;
 use crate::engine::run::Run;
@@ -8,7 +9,6 @@ use crate::error::{Error, Kind, Result};
 use crate::input::{self, Document};
 use crate::lookup::{self, Call, MAX_ROUND};
 use crate::model::{Content, Coverage};
-use crate::overview;
 use crate::prompt::message::Turn;
 use crate::prompt::notices;
 use crate::text::{clip, flatten};
@@ -112,13 +112,14 @@ impl<'a> LookUps<'a> {
     fn read_all(&mut self, run: Run, contents: &mut Vec<Content>) -> Result<String> {
         let unseen = self.fitted.shown.iter().filter(|shown| !shown.is_whole());
         let unseen: Vec<Document> = unseen.map(to_read).collect::<Result<_>>()?;
-        if std::mem::replace(&mut self.has_read_all, true) || unseen.is_empty() {
+        if self.has_read_all || unseen.is_empty() {
             return Ok("All of it was read for this question already.".into());
         }
         let requests_before = run.gateway.tally().requests;
         match read(run, unseen, &self.goal) {
             Ok(read) => {
                 *contents = read;
+                self.has_read_all = true;
                 Ok("It follows.".into())
             }
             Err(error)
@@ -137,23 +138,15 @@ impl<'a> LookUps<'a> {
 
 /// The model has a page's text if that fitted, and then it is the source that it wants.
 fn to_read(shown: &Shown) -> Result<Document> {
-    let text = match shown.document.kind {
-        input::Kind::Encoded => overview::text::of(&shown.document)?,
-        _ => shown.partly_seen_text()?,
-    };
-    Ok(text.unwrap_or_else(|| shown.document.clone()))
+    Ok(shown.partly_seen_text()?.unwrap_or_else(|| shown.document.clone()))
 }
 
-/// The PDFs that can be sent themselves, and the texts: whole if they fit, and else as notes.
-fn read(run: Run, documents: Vec<Document>, goal: &Goal) -> Result<Vec<Content>> {
+/// A PDF itself if it can be sent, and the texts: whole if they fit, and else as notes.
+fn read(run: Run, mut texts: Vec<Document>, goal: &Goal) -> Result<Vec<Content>> {
     let mut contents = Vec::new();
-    let mut texts = Vec::new();
-    for document in documents {
-        match document.pdf.as_ref().and_then(|pdf| pdf.sendable.as_deref()) {
-            // The API's limits on pages and bytes are for a request, so only one is sure to pass.
-            Some(pdf) if contents.is_empty() => contents.push(Content { name: document.name, body: pdf.clone() }),
-            _ => texts.push(document),
-        }
+    if let Some((place, pdf)) = input::pdf_to_send(texts.iter()) {
+        let body = pdf.clone();
+        contents.push(Content { name: texts.remove(place).name, body });
     }
     if texts.iter().map(Document::size).sum::<usize>() > run.settings.max_input {
         contents.push(Content::piped(split::notes(run, &texts, goal)?));

@@ -3,9 +3,12 @@
 mod cut;
 mod fit;
 mod look_ups;
+mod offer;
 mod overviews;
+mod shown;
 mod split;
 
-pub use fit::{Fitted, Seen, Shown, fit};
+pub use fit::{Fitted, fit};
 pub use look_ups::LookUps;
+pub use shown::{Seen, Shown};
 pub use split::Goal;

@@ -4,7 +4,7 @@ use crate::data::Tables;
 use crate::engine::run::Run;
 use crate::error::Result;
 use crate::input::Document;
-use crate::model::{Content, text_size};
+use crate::model::{Block, Content, text_size};
 use crate::overview::plan::View;
 use crate::overview::{MAX_OVERVIEWS, MAX_PASSAGES, digest, passages, profile};
 use crate::text::{counted, within};
@@ -19,6 +19,8 @@ pub struct Viewed<'a> {
     pub index: usize,
     pub document: &'a Document,
     pub as_text: Option<Document>,
+    /// The PDF itself, where that is sent in place of its text.
+    pub as_pdf: Option<&'a Block>,
     pub view: View,
 }
 

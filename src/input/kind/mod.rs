@@ -28,9 +28,19 @@ pub fn by_opening(name: Option<&str>, opening: &str, is_whole: bool, hints: Hint
         Some(Kind::Table) if !opening.starts_with(['{', '[']) => Some(Kind::Table),
         Some(Kind::Source | Kind::Prose | Kind::Diff) => None,
         _ if page::is_page(opening) => Some(Kind::Page),
-        _ if hints != Hints::default() => Some(Kind::Table),
+        // The hints may be for another file of the same question.
+        None if hints != Hints::default() && fits(opening, hints) => Some(Kind::Table),
         _ => table::is_table(opening, if is_cut { Flow::Open } else { Flow::Ended }).then_some(Kind::Table),
     }
+}
+
+/// Whether most lines are split as the user has said.
+fn fits(opening: &str, hints: Hints) -> bool {
+    let Some(head) = table::Head::find(opening, Flow::Quiet, hints, &[]) else { return false };
+    let Some(separator) = head.dialect.separator else { return false };
+    let lines = opening.lines().filter(|line| !line.is_empty());
+    let split = lines.clone().filter(|line| line.as_bytes().contains(&separator)).count();
+    !opening.starts_with(['{', '[']) && split * 2 > lines.count()
 }
 
 /// Any other kind. It reads at most about 200 KB, spread over the text.

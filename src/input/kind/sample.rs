@@ -63,7 +63,11 @@ pub fn is_base64(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'=')
 }
 
-/// A long path or hash has base64's characters too, but hardly a capital. Of base64, four in ten are.
+/// Paths, hashes and genes have base64's characters too, but in one case. Base64 has four in ten of each.
 pub fn is_encoded(run: &[u8]) -> bool {
-    run.len() >= SHORTEST_BASE64 && run.iter().filter(|byte| byte.is_ascii_uppercase()).count() * 5 > run.len()
+    let has_many = |is_of_case: fn(&u8) -> bool, one_in: usize| {
+        run.iter().filter(|byte| is_of_case(byte)).count() * one_in > run.len()
+    };
+    // Runs of zero bytes are spelled with capitals alone.
+    run.len() >= SHORTEST_BASE64 && has_many(u8::is_ascii_uppercase, 5) && has_many(u8::is_ascii_lowercase, 20)
 }

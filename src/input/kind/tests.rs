@@ -45,6 +45,8 @@ fn what_people_wrote_or_said_is_no_log() {
     }
     assert_kind(Kind::Source, "", "fn f%() {\n    panic!(\"exit code 1\");\n}\n");
     assert_kind(Kind::Source, "", "INSERT INTO t VALUES (%, '2026-01-01 10:00:00');\n");
+    let genes = format!(">gene\n{}\n", "ACGT".repeat(20)).repeat(900);
+    assert_ne!(document_of(genes.as_bytes()).unwrap().kind, Kind::Encoded);
     assert_kind(Kind::Diff, "", "diff --git a/% b/%\n@@ -1 +1 @@\n-10:00:00 INFO old\n+10:00:00 INFO new\n");
 }
 

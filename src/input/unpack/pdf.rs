@@ -47,7 +47,7 @@ pub fn text(pdf: &[u8], what: &str, programs: &Programs) -> Result<Found> {
     if pages.len() <= MAX_PAGES_AS_IT_IS || pages.iter().filter(has_text).count() * 2 < pages.len() {
         return Ok(Found::ShortOrScanned);
     }
-    let mut text = String::with_capacity(output.len());
+    let mut text = format!("[The text of a PDF of {} pages, without its pictures]\n", pages.len());
     for (index, page) in pages.iter().enumerate() {
         let _ = writeln!(text, "[page {}]", index + 1);
         push_without_layout(page, &mut text);
