@@ -14,7 +14,7 @@ libfuzzer_sys::fuzz_target!(|input: (u16, &str)| {
         let tables = Tables::of(&documents, Default::default(), stop).unwrap();
         assert!(profile::write(&tables, 0, budget, stop).unwrap().len() <= budget);
         let Some(table) = tables.all().first() else { continue };
-        let told = Session::new(&documents, &tables).run("SELECT * FROM t", budget, stop).unwrap();
+        let told = Session::new(&tables).run("SELECT * FROM t", budget, stop).unwrap();
         assert!(told.starts_with(&format!("{} row", table.survey(stop).unwrap().rows)), "{told}");
     }
 });

@@ -37,6 +37,10 @@ pub fn run(run: Run, input: Input, facts: &mut Facts) -> Result<Product> {
     let mut fitted = large::fit(run, &earlier.new_pieces, facts.coverage == Coverage::Truncated, earlier.shown, &goal)?;
     facts.coverage = facts.coverage.max(fitted.coverage).max(earlier.coverage);
 
+    if gathered.has_bad_bytes && !fitted.offered.is_empty() {
+        fitted.notices.push(notices::BAD_BYTES);
+    }
+
     let mut turn = Turn { nonce: run.journal.nonce.clone(), ..run.job.turn(&facts.hidden_question) };
     turn.previous_answer = earlier.last_answer;
     add_content(run, &mut turn, &mut fitted, std::mem::take(&mut gathered.asides));

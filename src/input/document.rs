@@ -40,7 +40,7 @@ pub struct Document {
     pub text: Text,
     /// The numbers of the lines that were printed in red, in order. The text has lost its colours.
     pub red_lines: Arc<[u32]>,
-    /// What a reader would see of a large web page.
+    /// What a reader would see of a large web page, or of text that is mostly base64.
     pub visible_text: Option<Text>,
     /// `Some` if the text was taken from a PDF, and so lacks its pictures.
     pub pdf: Option<Pdf>,

@@ -5,7 +5,7 @@ use super::decode::{self, Decoder};
 use super::source::{MAX_PIPED, Source};
 use super::unpack::{self, Unpacked, pdf};
 use super::writer::{Writer, Written};
-use super::{BYTES_PER_TEXT_BYTE, Intake, Kind, Limit, Loaded, Original, Pdf, Store, Stream, kind, media, page};
+use super::{BYTES_PER_TEXT_BYTE, Intake, Kind, Limit, Loaded, Original, Pdf, Store, Stream, encoded, kind, media, page};
 use crate::error::{Error, Result};
 use crate::table::Hints;
 use crate::text::{self, Reading};
@@ -138,6 +138,9 @@ impl Loader<'_> {
             let text = self.write_as(Kind::Prose, self.name, &visible)?.document.text;
             let is_sent_as_text = markup.len() >= SMALLEST_PAGE && matches!(intake.limit, Limit::Keep);
             written.document.visible_text = is_sent_as_text.then_some(text);
+        }
+        if written.document.kind == Kind::Encoded && matches!(intake.limit, Limit::Keep) {
+            written.document.visible_text = Some(encoded::readable(&written.document.text, intake.hider, self.store)?);
         }
         let original = (bytes.len() <= MAX_ORIGINAL).then(|| Original::new(bytes));
         Ok(Loaded { original, had_bad_bytes: decoder.had_bad_bytes, is_mostly_unreadable, ..written.into() })

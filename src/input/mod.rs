@@ -3,6 +3,7 @@
 pub mod binary;
 mod decode;
 mod document;
+mod encoded;
 mod intake;
 mod kind;
 mod known;
@@ -21,7 +22,6 @@ mod writer;
 pub use decode::completely as decode_completely;
 pub use document::{Document, Kind, Pdf, pdf_to_send};
 pub use intake::{BYTES_PER_TEXT_BYTE, Intake, Limit, Loaded, Original};
-pub use kind::{is_base64, is_encoded};
 pub use known::hide_known;
 pub use load::Loader;
 pub use media::as_a_shell_reads;

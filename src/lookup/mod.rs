@@ -78,7 +78,7 @@ pub struct Scope {
 impl Scope {
     /// `searched` has one document for each of the tables' documents.
     pub fn new(tables: &Tables, searched: Vec<Document>) -> Self {
-        Self { sql: sql::Session::new(tables.documents(), tables), documents: tables.documents().into(), searched }
+        Self { sql: sql::Session::new(tables), documents: tables.documents().into(), searched }
     }
 
     /// Each text that a line's number may belong to.

@@ -22,6 +22,9 @@ pub const AS_TEXT: &str = "[qq: a file that is given \"as text\" has all of its 
 pub const PDF_AS_TEXT: &str = "[qq: a PDF is given as its text, so its pictures and charts are missing. Say so if the \
     answer may be in one. Its page numbers count from its first sheet, as a viewer's do.]";
 
+pub const BAD_BYTES: &str = "[qq: bytes that were not UTF-8 stand as \u{fffd}, so a word with an accent matches only \
+    with a wildcard in its place. If the answer depends on such words, say that qq needs --encoding.]";
+
 pub const READ_ALL_IS_REFUSED: &str =
     "Refused: the input is too large for the user's budget. Use the other look-ups, and say what you did not read.";
 

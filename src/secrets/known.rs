@@ -8,8 +8,8 @@ use std::ops::Range;
 /// Shorter values turn up by chance.
 const MIN_LENGTH: usize = 8;
 const MAX_LENGTH: usize = 256;
-/// Small enough for the processor's nearest cache.
-const MIN_SLOTS: usize = 1 << 12;
+/// With the few hundred values of a repository, hardly any place passes by chance, and the slots still fit a cache.
+const MIN_SLOTS: usize = 1 << 16;
 const LENGTH_BITS: usize = u32::BITS as usize;
 
 /// Rules out most places at once. It grows a value at a time, which a multi-pattern automaton can't.
@@ -55,18 +55,25 @@ impl Known {
         (u64::from_le_bytes(*start).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 36) as usize & (self.slots.len() - 1)
     }
 
+    /// The lengths that a slot's bits may stand for, the longest first.
+    fn lengths(&self, bits: u32) -> impl Iterator<Item = usize> {
+        let without_highest = |bits: &u32| Some(bits ^ (1 << bits.ilog2())).filter(|rest| *rest != 0);
+        let remainders = std::iter::successors(Some(bits), without_highest).map(|bits| bits.ilog2() as usize);
+        let wholes = (0..=self.longest / LENGTH_BITS).rev().map(|times| times * LENGTH_BITS);
+        let all = wholes.flat_map(move |whole| remainders.clone().map(move |remainder| whole + remainder));
+        all.filter(|length| (MIN_LENGTH..=self.longest).contains(length))
+    }
+
     /// The places where a value that `is_wanted` stands as a word of its own.
     pub fn find(&self, text: &str, is_wanted: impl Fn(&str) -> bool) -> Vec<Range<usize>> {
         let mut found: Vec<Range<usize>> = Vec::new();
         if self.count == 0 {
             return found;
         }
-        for (at, start) in text.as_bytes().array_windows().enumerate() {
-            let lengths = self.slots[self.slot(start)];
-            if lengths != 0 && found.last().is_none_or(|last| last.end <= at) && may_start(text, at) {
-                let lengths =
-                    (MIN_LENGTH..=self.longest).rev().filter(|length| lengths >> (length % LENGTH_BITS) & 1 != 0);
-                let mut places = lengths.map(|length| at..at + length);
+        let mut starts = text.as_bytes().array_windows().enumerate();
+        while let Some((at, start)) = starts.find(|(_, start)| self.slots[self.slot(start)] != 0) {
+            if found.last().is_none_or(|last| last.end <= at) && may_start(text, at) {
+                let mut places = self.lengths(self.slots[self.slot(start)]).map(|length| at..at + length);
                 found.extend(places.find(|place| may_end(text, place.end) && is_wanted(&text[place.clone()])));
             }
         }

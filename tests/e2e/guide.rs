@@ -24,7 +24,7 @@ const REPLIES: [(&str, &str); 12] = [
 
 fn model(request: &Request) -> Reply {
     if request.is_batch() {
-        let [of_money, of_rest] = if request.mentions("billing") { ["billing", "bug"] } else { ["yes", "no"] };
+        let [of_money, of_rest] = if request.mentions("bug | billing") { ["billing", "bug"] } else { ["yes", "no"] };
         return Reply::records(request, |record| if record.contains("charged") { of_money } else { of_rest }.into());
     }
     Reply::text(REPLIES.iter().find(|(words, _)| request.mentions(words)).map_or("I cannot tell.", |(_, reply)| reply))

@@ -274,3 +274,12 @@ fn a_password_in_the_table_of_a_page_of_any_size_stays_here() {
     }
     assert!(qq.api.requests().iter().all(|request| request.mentions("bob") && !request.mentions("Tr0ub")));
 }
+
+#[test]
+fn a_file_with_no_sign_of_a_log_is_sent_whole_while_it_fits() {
+    let qq = sandbox();
+    for (name, row) in [("numbers.txt", "#.125\n"), ("de.po", "msgid \"at 10:00:00\"\n"), ("words", "apple pear #\n")] {
+        qq.write(&format!("work/{name}"), rows("", row, 10_000));
+        assert_eq!(qq.qq(&["--json", "-f", name, "translate"]).run().exits(0).json()["coverage"], "whole", "{name}");
+    }
+}

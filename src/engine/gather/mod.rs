@@ -33,6 +33,7 @@ pub struct Gathered {
     /// What a gate passes on.
     pub passed_on: Original,
     pub gate_view: GateView,
+    pub has_bad_bytes: bool,
 }
 
 /// `earlier_files` are those of the conversation, which count unless the job names its own.
@@ -88,6 +89,7 @@ pub fn gather(
         facts.question = with_secrets(run, &facts.hidden_question);
     }
     note_piped(run, &gathered.pieces, facts)?;
+    gathered.has_bad_bytes = reader.has_bad_bytes;
     if reader.has_truncated {
         facts.coverage = Coverage::Truncated;
         run.events.note(&run.policy.truncation_note());

@@ -10,12 +10,12 @@ pub struct Reader<'a> {
     pub run: Run<'a>,
     store: Store,
     pub has_truncated: bool,
-    has_mentioned_bad_bytes: bool,
+    pub has_bad_bytes: bool,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(run: Run<'a>) -> Self {
-        Self { run, store: Store::default(), has_truncated: false, has_mentioned_bad_bytes: false }
+        Self { run, store: Store::default(), has_truncated: false, has_bad_bytes: false }
     }
 
     pub fn read_file(&mut self, stream: &Stream, name: &str, limit: Limit) -> Result<Loaded> {
@@ -86,7 +86,7 @@ impl<'a> Reader<'a> {
             return Err(Error::usage(format!("cannot judge {what}: {why}"))
                 .hint("name its --encoding, or convert it with iconv"));
         }
-        if loaded.had_bad_bytes && !std::mem::replace(&mut self.has_mentioned_bad_bytes, true) {
+        if loaded.had_bad_bytes && !std::mem::replace(&mut self.has_bad_bytes, true) {
             self.run.events.note(&bad_bytes_note(what));
         }
         if loaded.lacks_pdftotext {

@@ -47,7 +47,7 @@ pub fn fit(run: Run, pieces: &[Piece], is_cut: bool, earlier: Vec<Shown>, goal: 
     let mut documents: Vec<Document> = earlier.iter().map(|shown| shown.document.clone()).collect();
     documents.extend(new.iter().map(|(_, document)| (*document).clone()));
     let tables = Tables::of(&documents, run.job.table_hints, &stop)?;
-    let viewed = choose_views(run, &new, earlier.len(), &tables)?;
+    let viewed = choose_views(run, &new, earlier.len(), &tables);
 
     let mut fitted = Fitted { shown: earlier, ..Fitted::default() };
     let mut views = viewed.iter();
@@ -69,7 +69,7 @@ pub fn fit(run: Run, pieces: &[Piece], is_cut: bool, earlier: Vec<Shown>, goal: 
     fitted.offered = offer.look_ups;
     fitted.contents.extend(offer.columns);
     for (shown, document) in fitted.shown.iter().zip(&mut documents) {
-        if let Some(text) = shown.partly_seen_text()? {
+        if let Some(text) = shown.partly_seen_text() {
             *document = text;
         }
     }
@@ -93,12 +93,12 @@ fn choose_views<'a>(
     new: &[(&Piece, &'a Document)],
     first: usize,
     tables: &Tables,
-) -> Result<Vec<Viewed<'a>>> {
+) -> Vec<Viewed<'a>> {
     let mut viewed = Vec::new();
     let mut candidates = Vec::new();
     for (index, &(piece, document)) in (first..).zip(new) {
         let may_be_text = document.size() >= SMALLEST_OTHER && !piece.is_among_source;
-        let as_text = if may_be_text { overview::text::of(document)? } else { None };
+        let as_text = if may_be_text { overview::text::of(document) } else { None };
         candidates.push(Candidate {
             kind: document.kind,
             size: document.size(),
@@ -123,7 +123,7 @@ fn choose_views<'a>(
     {
         viewed[place] = Viewed { view: View::Whole, as_pdf: Some(pdf), as_text: None, ..viewed[place] };
     }
-    Ok(viewed)
+    viewed
 }
 
 impl Fitted {

@@ -111,7 +111,7 @@ impl<'a> LookUps<'a> {
     /// Says how it went. A limit is the model's to work around; any other failure ends the question.
     fn read_all(&mut self, run: Run, contents: &mut Vec<Content>) -> Result<String> {
         let unseen = self.fitted.shown.iter().filter(|shown| !shown.is_whole());
-        let unseen: Vec<Document> = unseen.map(to_read).collect::<Result<_>>()?;
+        let unseen: Vec<Document> = unseen.map(to_read).collect();
         if self.has_read_all || unseen.is_empty() {
             return Ok("All of it was read for this question already.".into());
         }
@@ -137,8 +137,8 @@ impl<'a> LookUps<'a> {
 }
 
 /// The model has a page's text if that fitted, and then it is the source that it wants.
-fn to_read(shown: &Shown) -> Result<Document> {
-    Ok(shown.partly_seen_text()?.unwrap_or_else(|| shown.document.clone()))
+fn to_read(shown: &Shown) -> Document {
+    shown.partly_seen_text().unwrap_or_else(|| shown.document.clone())
 }
 
 /// A PDF itself if it can be sent, and the texts: whole if they fit, and else as notes.

@@ -1,6 +1,5 @@
 //! The documents that a conversation has given the model, and how much of each.
 
-use crate::error::Result;
 use crate::input::Document;
 use crate::overview;
 use serde::{Deserialize, Serialize};
@@ -26,7 +25,7 @@ impl Shown {
     }
 
     /// The text that the model has parts of, if that is not the document's own.
-    pub fn partly_seen_text(&self) -> Result<Option<Document>> {
-        if self.seen == Seen::TextInPart { overview::text::of(&self.document) } else { Ok(None) }
+    pub fn partly_seen_text(&self) -> Option<Document> {
+        if self.seen == Seen::TextInPart { overview::text::of(&self.document) } else { None }
     }
 }

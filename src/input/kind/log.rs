@@ -10,6 +10,8 @@ const FEW_LINES: usize = 200;
 const FEW_BYTES: usize = 32 << 10;
 /// With this share of logged lines it is a log, whatever it quotes between them.
 const SURELY_LOGGED: f32 = 0.25;
+/// Fewer can match by chance.
+const SOME_LOGGED: f32 = 0.02;
 /// With no logged line, it is still output unless this share is source or sentences.
 const MOSTLY_WRITTEN: f32 = 0.4;
 /// Each logged line outweighs this many written ones, since compilers and test runners quote source.
@@ -18,6 +20,8 @@ const WEIGHT_OF_LOGGED: f32 = 2.0;
 const HAS_SENTENCES: f32 = 0.1;
 /// A subtitle takes three or four lines, of which one has its times.
 const HAS_CUES: f32 = 0.15;
+/// The percentage of letters and punctuation in what people say. A logger's messages have more figures and paths.
+const SPOKEN: usize = 88;
 /// A verdict stands among this many last lines.
 const ENDING: usize = 20;
 /// A longer line that no logger wrote is minified source, or data.
@@ -58,16 +62,19 @@ static VERDICT: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 
-/// After a chat's time: `] Ann Lee: ` or ` <ann> `.
-static SPEAKER: LazyLock<Regex> =
-    LazyLock::new(|| compile(r"^[\d.,]*(?: [AP]M)?[\])]?[ \t-]+(?:[A-Z][a-z]+(?: [A-Z0-9][a-z.]*){0,2}: |<[^ >]+> )"));
+/// A chat's line: a date or a time, then `Ann Lee: ` or `<ann> `.
+static SPEAKER: LazyLock<Regex> = LazyLock::new(|| {
+    compile(r"^[\[(]?[\d/., -]*\d:\d\d[\d:.,]*(?: [AP]M)?[\])]?[ \t-]+(?:[A-Z][a-z]+(?: [A-Z0-9][a-z.]*){0,2}: |<[^ >]+> )")
+});
+/// A logger's words, where a chat has a name.
+const NO_SPEAKERS: [&str; 8] = ["Error: ", "Warning: ", "Info: ", "Debug: ", "Trace: ", "Notice: ", "Note: ", "Fatal: "];
 
 fn compile(pattern: &str) -> Regex {
     RegexBuilder::new(pattern).unicode(false).build().expect("the pattern is valid")
 }
 
-/// `Log`, `Source` or `Prose`.
-pub fn log_or_writing(sample: &Sample) -> Kind {
+/// `Log`, `Source` or `Prose`. Without `may_be_output`, only a text with some logged lines is a log.
+pub fn log_or_writing(sample: &Sample, may_be_output: bool) -> Kind {
     let size: usize = sample.lines.iter().map(String::len).sum();
     if sample.is_whole && sample.lines.len() <= FEW_LINES && size < FEW_BYTES {
         return if sample.share(|line| time_end(line).is_some()) >= SURELY_LOGGED { Kind::Log } else { Kind::Prose };
@@ -88,9 +95,9 @@ pub fn log_or_writing(sample: &Sample) -> Kind {
     let code = weight(&|line| !is_logged(line) && is_code(line));
     let prose = weight(&|line| has_sentences && is_wordy(line) && !is_logged(line) && !is_code(line));
     match code + prose < MOSTLY_WRITTEN + WEIGHT_OF_LOGGED * logged {
-        true => Kind::Log,
-        false if code > prose => Kind::Source,
-        false => Kind::Prose,
+        true if may_be_output || logged >= SOME_LOGGED => Kind::Log,
+        _ if code > prose => Kind::Source,
+        _ => Kind::Prose,
     }
 }
 
@@ -103,19 +110,26 @@ fn ends_with_a_verdict(sample: &Sample) -> bool {
 /// Subtitles, a meeting or a chat: times all through it, and between them mostly what people said.
 fn is_transcript(sample: &Sample) -> bool {
     let is_cue = |line: &str| time_end(line).is_some() && line.contains(" --> ");
-    let has_times = sample.share(|line| time_end(line).is_some()) >= HAS_CUES;
+    let has_times = sample.share(|line| time_end(line).is_some() || names_speaker(line)) >= HAS_CUES;
     let spoken = |line: &str| if is_spoken(line) { line.len() } else { 0 };
     has_times && (sample.share(is_cue) >= HAS_CUES || sample.share_of_bytes(spoken) > 0.5)
 }
 
 /// A logger writes a date before its time, or a level. A chat has a date too, but then names who spoke.
 fn is_spoken(line: &str) -> bool {
+    if names_speaker(line) {
+        return line.split_once(": ").or(line.split_once("> ")).is_some_and(|(_, said)| is_of_words(said, 1, SPOKEN));
+    }
     let Some(end) = time_end(line) else { return is_wordy(line) };
     let (start, rest) = line.split_at(end);
     let has_date = start.bytes().filter(u8::is_ascii_digit).count() > "hhmmss".len();
     let words = rest.trim_start_matches(|next: char| !next.is_alphabetic());
-    let names_speaker = SPEAKER.is_match(rest.as_bytes());
-    !LEVEL.is_match(line.as_bytes()) && (names_speaker || !has_date) && is_of_words(words, 4, 88)
+    !has_date && !LEVEL.is_match(line.as_bytes()) && is_of_words(words.replacen(": ", " ", 1).as_str(), 4, SPOKEN)
+}
+
+fn names_speaker(line: &str) -> bool {
+    let is_person = |lead: &[u8]| !NO_SPEAKERS.iter().any(|word| lead.ends_with(word.as_bytes()));
+    SPEAKER.find(line.as_bytes()).is_some_and(|lead| is_person(lead.as_bytes()))
 }
 
 /// Where the time of day near the start of the line ends, if it has one.

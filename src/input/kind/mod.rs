@@ -19,6 +19,10 @@ const OPENING: usize = 64 << 10;
 /// Below this size base64 is sent as it is, so nothing looks for it.
 const SMALLEST_ENCODED: u64 = 32 << 10;
 
+/// Lines that are neither logged nor written are a command's output, if they were piped. In a file they are more
+/// likely a list that someone wants read, unless there are more than a request usually holds.
+const LARGEST_UNEXPLAINED: u64 = 200 << 10;
+
 /// The kinds that must be known before the text is read: a table's cells are scanned for secrets one by one, and
 /// a page is read twice.
 pub fn by_opening(name: Option<&str>, opening: &str, is_whole: bool, hints: Hints) -> Option<Kind> {
@@ -64,7 +68,7 @@ pub fn by_samples(name: Option<&str>, text: &Text) -> io::Result<Kind> {
         Some(kind) => kind,
         None if sample.lines.is_empty() => Kind::Prose,
         None if is_diff(&sample) => Kind::Diff,
-        None => log::log_or_writing(&sample),
+        None => log::log_or_writing(&sample, name.is_none() || text.size() > LARGEST_UNEXPLAINED),
     })
 }
 

@@ -4,8 +4,8 @@ use crate::input::Kind;
 
 const SOURCE: &str = "c h cc cpp cxx hpp hh m mm rs go java kt kts scala cs fs swift dart zig py pyi rb php pl pm lua r \
     jl ex exs erl hs ml clj el vim js jsx mjs cjs ts tsx vue svelte css scss less sh bash zsh fish ps1 bat sql proto tf \
-    toml yaml yml ini cfg cmake mk gradle nix s asm";
-const PROSE: &str = "md markdown mdx rst adoc org tex srt vtt";
+    toml yaml yml ini cfg cmake mk gradle nix s asm xml xsd svg po pot ics vcf";
+const PROSE: &str = "md markdown mdx rst adoc org tex srt vtt eml";
 
 const BY_EXTENSION: [(&str, Kind); 5] = [
     (SOURCE, Kind::Source),

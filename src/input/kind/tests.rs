@@ -12,6 +12,7 @@ fn logs_and_the_output_of_commands_are_logs() {
     for row in [
         "2026-01-01 10:00:00,123 INFO request % took 5 ms\n",
         "2026-01-01 10:00:00 the worker has finished its batch and is waiting\n",
+        "2026-01-01 10:00:00 Error: the server has closed the connection\n",
         "10:00:00 INFO the worker has finished its batch and is waiting\n",
         "Jun  9 06:06:20 host sshd[%]: Failed password for root from the usual place\n",
         "build\tRun tests\t2026-01-01T10:00:00.0000000Z step %\n",
@@ -39,6 +40,7 @@ fn what_people_wrote_or_said_is_no_log() {
         "00:01:23 so we went back and looked at it again\n",
         "Ann Lee  00:01:23\nI think that we should ship it on Monday, if the tests pass.\n\n",
         "[12/03/2026, 10:00:00] Ann: are you coming to the party tonight\n",
+        "1/2/26, 10:00 - Ann: are you coming tonight\n",
         "%\n00:01:23,000 --> 00:01:25,000\nRun!\n\n",
     ] {
         assert_kind(Kind::Prose, "", row);

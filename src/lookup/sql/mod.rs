@@ -17,7 +17,7 @@ pub use tokens::statement_end;
 use crate::data::Tables;
 use crate::data::value::clip;
 use crate::error::Result;
-use crate::input::{Document, Kind};
+use crate::input::Kind;
 use crate::stop::Stop;
 use relation::Relation;
 use sandbox::Failure;
@@ -40,9 +40,7 @@ pub struct Session {
 }
 
 impl Session {
-    /// `tables` are those of the `documents`.
-    pub fn new(documents: &[Document], tables: &Tables) -> Self {
-        debug_assert_eq!(documents.len(), tables.documents().len());
+    pub fn new(tables: &Tables) -> Self {
         Self { tables: tables.clone(), ended: Stop::never() }
     }
 

@@ -6,7 +6,7 @@ const CUSTOMERS: &str = r#"[{"name": "ann", "home": {"city": "Oslo"}}, {"name": 
 
 fn session(documents: &[(Kind, &str)]) -> Session {
     let tables = tables(documents);
-    Session::new(tables.documents(), &tables)
+    Session::new(&tables)
 }
 
 fn told(query: &str) -> String {
