@@ -104,8 +104,10 @@ mod tests {
 
     #[test]
     fn a_body_is_decoded_without_its_secrets() {
-        let body = "The meeting is on Monday at ten, in the room on the second floor.\r\nDB_PASSWORD=Kq92tr0ub4dorA\r\n";
-        let wanted = "The meeting is on Monday at ten, in the room on the second floor.\nDB_PASSWORD=[secret:password:1]\n";
+        let body =
+            "The meeting is on Monday at ten, in the room on the second floor.\r\nDB_PASSWORD=Kq92tr0ub4dorA\r\n";
+        let wanted =
+            "The meeting is on Monday at ten, in the room on the second floor.\nDB_PASSWORD=[secret:password:1]\n";
         assert_eq!(marked(wrapped(body.as_bytes())), format!("[qq: decoded from base64]\n{wanted}\n"));
     }
 }

@@ -5,7 +5,9 @@ use super::decode::{self, Decoder};
 use super::source::{MAX_PIPED, Source};
 use super::unpack::{self, Unpacked, pdf};
 use super::writer::{Writer, Written};
-use super::{BYTES_PER_TEXT_BYTE, Intake, Kind, Limit, Loaded, Original, Pdf, Store, Stream, encoded, kind, media, page};
+use super::{
+    BYTES_PER_TEXT_BYTE, Intake, Kind, Limit, Loaded, Original, Pdf, Store, Stream, encoded, kind, media, page,
+};
 use crate::error::{Error, Result};
 use crate::table::Hints;
 use crate::text::{self, Reading};

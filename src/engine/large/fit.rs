@@ -88,12 +88,7 @@ fn truncated(run: Run, pieces: &[Piece], is_mentioned: bool) -> Result<Fitted> {
 }
 
 /// `first` is the place of the first of them among the tables' documents.
-fn choose_views<'a>(
-    run: Run,
-    new: &[(&Piece, &'a Document)],
-    first: usize,
-    tables: &Tables,
-) -> Vec<Viewed<'a>> {
+fn choose_views<'a>(run: Run, new: &[(&Piece, &'a Document)], first: usize, tables: &Tables) -> Vec<Viewed<'a>> {
     let mut viewed = Vec::new();
     let mut candidates = Vec::new();
     for (index, &(piece, document)) in (first..).zip(new) {

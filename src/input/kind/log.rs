@@ -64,10 +64,13 @@ static VERDICT: LazyLock<Regex> = LazyLock::new(|| {
 
 /// A chat's line: a date or a time, then `Ann Lee: ` or `<ann> `.
 static SPEAKER: LazyLock<Regex> = LazyLock::new(|| {
-    compile(r"^[\[(]?[\d/., -]*\d:\d\d[\d:.,]*(?: [AP]M)?[\])]?[ \t-]+(?:[A-Z][a-z]+(?: [A-Z0-9][a-z.]*){0,2}: |<[^ >]+> )")
+    compile(
+        r"^[\[(]?[\d/., -]*\d:\d\d[\d:.,]*(?: [AP]M)?[\])]?[ \t-]+(?:[A-Z][a-z]+(?: [A-Z0-9][a-z.]*){0,2}: |<[^ >]+> )",
+    )
 });
 /// A logger's words, where a chat has a name.
-const NO_SPEAKERS: [&str; 8] = ["Error: ", "Warning: ", "Info: ", "Debug: ", "Trace: ", "Notice: ", "Note: ", "Fatal: "];
+const NO_SPEAKERS: [&str; 8] =
+    ["Error: ", "Warning: ", "Info: ", "Debug: ", "Trace: ", "Notice: ", "Note: ", "Fatal: "];
 
 fn compile(pattern: &str) -> Regex {
     RegexBuilder::new(pattern).unicode(false).build().expect("the pattern is valid")

@@ -72,7 +72,10 @@ pub fn unpack(opening: &[u8], mut packed: impl Read, what: &str, most: u64, prog
         return workbook::sheets(&zip, &programs.stop).map(Unpacked::Sheets).map_err(named);
     }
     match pandoc::examine(zip, MAX_UNPACKED).context(Kind::Usage, format_args!("cannot read {what}"))? {
-        Verdict::Readable { option, zip } => Ok(Unpacked::Markdown(run(&PANDOC, &[option], nameless_file(&[&zip])?)?)),
+        Verdict::Readable { option, zip } => {
+            let markdown = std::io::read_to_string(run(&PANDOC, &[option], nameless_file(&[&zip])?)?)?;
+            Ok(Unpacked::Markdown(nameless_file(&[pandoc::with_first_rows_as_headers(&markdown).as_bytes()])?))
+        }
         Verdict::TooLarge => Err(too_large(what, MAX_UNPACKED)),
         Verdict::Other => Err(is_an_archive(what, "zip")),
     }

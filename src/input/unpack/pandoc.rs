@@ -63,3 +63,16 @@ fn with_plain_header_rows(odt: &mut ZipArchive<Cursor<&Vec<u8>>>, most: u64) -> 
     copy.write_all(content.as_bytes())?;
     Ok(copy.finish()?.into_inner())
 }
+
+/// Most documents mark no row as a table's header, and pandoc then writes an empty one. The first row takes its
+/// place, so that a column is known by its name, to the model and to the search for secrets.
+pub fn with_first_rows_as_headers(markdown: &str) -> String {
+    let is_made_of = |line: &str, marks: &str| line.starts_with('|') && line.chars().all(|next| marks.contains(next));
+    let mut lines: Vec<&str> = markdown.split_inclusive('\n').collect();
+    for at in 2..lines.len() {
+        if is_made_of(lines[at - 2], "| \n") && is_made_of(lines[at - 1], "|-: \n") && lines[at - 1].contains('-') {
+            lines[at - 2] = std::mem::take(&mut lines[at]);
+        }
+    }
+    lines.concat()
+}
