@@ -19,19 +19,20 @@ const MIN_NUMBER: usize = 4;
 /// How far above a line the heading of its ini section is looked for.
 const MAX_SECTION: usize = 512;
 
-fn is_name_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.')
+fn is_in_name(character: char) -> bool {
+    names::is_letter(character) || matches!(character, '0'..='9' | '_' | '-' | '.')
 }
 
 /// Where the name that holds this byte ends.
 pub fn name_end(text: &str, at: usize) -> usize {
-    at + run(&text[at..], is_name_byte)
+    text.len() - text[at..].trim_start_matches(is_in_name).len()
 }
 
 /// The name that ends at this byte, if anything could be tied to it.
 pub fn read_name(text: &str, end: usize) -> Option<Name<'_>> {
     let rest = &text[end..];
-    if !rest.starts_with(['=', ':', ' ', '\t', '"', '\'', '\\', '>', '(', '\n', '␍', '\r', '&', '*', ',', '|', '<']) {
+    let marks = ['=', ':', ' ', '\t', '"', '\'', '\\', '>', '(', '\n', '␍', '\r', '&', '*', ',', '|', '<'];
+    if !rest.starts_with(marks) && !rest.starts_with("] => ") {
         return None;
     }
     let start = name_start(text, end);
@@ -89,11 +90,23 @@ fn after_arrow(text: &str, at: usize, is_in_string: bool) -> Option<usize> {
 }
 
 fn name_start(text: &str, end: usize) -> usize {
-    let length = text.as_bytes()[..end].iter().rev().take(MAX_NAME).take_while(|byte| is_name_byte(**byte)).count();
-    let start = end - length;
+    let window = behind(text, end, MAX_NAME);
+    let start = end - window.len() + window.trim_end_matches(is_in_name).len();
+    let start = start + grep_margin_length(&text[start..end], start == 0 || text[..start].ends_with('\n'));
     // The tail of `\n` or `%20` is no part of the name.
     let is_after_code = |at: &usize| text.as_bytes()[at - 1].is_ascii_alphabetic() && starts_word(text, *at);
     (start + 1..end.min(start + 8)).find(is_after_code).unwrap_or(start)
+}
+
+/// grep puts `13-` or `a.csv-13-` before a line of context, which would read as the start of a name.
+fn grep_margin_length(word: &str, starts_line: bool) -> usize {
+    let number = match word.split_once('-') {
+        Some((file, rest)) if file.contains('.') => rest,
+        Some(_) if starts_line => word,
+        _ => return 0,
+    };
+    let digits = run(number, |byte| byte.is_ascii_digit());
+    number[digits..].strip_prefix('-').filter(|_| digits > 0).map_or(0, |name| word.len() - name.len())
 }
 
 pub fn find_value(

@@ -4,6 +4,7 @@ use super::literal::Literal;
 use super::name::Name;
 use super::names::{self, Meaning};
 use super::ties::Tie;
+use super::values;
 use crate::secrets::finding::Finding;
 use crate::secrets::quoting::Written;
 use crate::table::{Cell, Quoting, Row};
@@ -21,6 +22,12 @@ pub struct Column {
 
 pub fn secret_columns<'a>(labels: impl IntoIterator<Item = &'a str>) -> Vec<Column> {
     labels.into_iter().enumerate().filter_map(|(index, label)| Column::new(index, label)).collect()
+}
+
+/// Beside such a column, `password` is a header, and no field of a struct or term of a glossary.
+pub fn names_an_account(label: &str) -> bool {
+    let last = names::words(label).pop();
+    last.is_some_and(|word| names::is_one_of(&word, "user username login email account host name id"))
 }
 
 impl Column {
@@ -51,6 +58,14 @@ impl Column {
                 start..start + line.trim_end_matches(['\r', '␍']).len()
             });
             found.extend(Finding { written: Some(written), ..Finding::new(0..0, self.meaning.kind) }.split(lines));
+        }
+    }
+
+    /// As `find`, where the label may be no header at all. The value itself must then look like a secret.
+    pub fn find_if_evident(&self, text: &str, value: Range<usize>, written: Written, found: &mut Vec<Finding>) {
+        let word = &text[value.clone()];
+        if (values::is_made_up(word) || values::is_random(word)) && !values::is_code(word) {
+            self.find(text, value, written, found);
         }
     }
 

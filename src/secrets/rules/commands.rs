@@ -11,16 +11,21 @@ use crate::secrets::placeholder::has_placeholder;
 pub struct PasswordOption {
     pub program: &'static str,
     pub flag: &'static str,
-    /// Its value is `user:password`.
-    pub has_user: bool,
+    /// Its value is a user's name, this mark, and the password.
+    pub after_user: Option<char>,
 }
 
 const fn option(program: &'static str, flag: &'static str) -> PasswordOption {
-    PasswordOption { program, flag, has_user: false }
+    PasswordOption { program, flag, after_user: None }
 }
 
 const fn user_option(program: &'static str, flag: &'static str) -> PasswordOption {
-    PasswordOption { program, flag, has_user: true }
+    PasswordOption { program, flag, after_user: Some(':') }
+}
+
+/// Oracle's programs take `user/password@database` as their first argument.
+const fn oracle_login(program: &'static str) -> PasswordOption {
+    PasswordOption { program, flag: " ", after_user: Some('/') }
 }
 
 /// A flag that ends in a space takes the next word. `mysql -p db` asks for the password.
@@ -38,6 +43,8 @@ pub const OPTIONS: &[PasswordOption] = &[
     option("docker login", " -p "),
     option("podman login", " -p "),
     option("az login", " -p "),
+    oracle_login("sqlplus"),
+    oracle_login("sqlldr"),
 ];
 
 /// How far an option may stand from its program's name.
@@ -46,6 +53,12 @@ const MAX_COOKIES: usize = 50;
 
 impl PasswordOption {
     fn end_in(&self, line: &str) -> Option<usize> {
+        if self.flag == " " {
+            let mut starts = line.match_indices(' ').map(|(at, _)| at + 1);
+            return starts
+                .find(|at| !line[*at..].starts_with(['-', ' ']))
+                .filter(|at| !line[*at..].starts_with(['@', '/']));
+        }
         if let Some(start) = line.find(self.flag) {
             return Some(start + self.flag.len());
         }
@@ -72,19 +85,22 @@ pub fn find(text: &str, at: usize, is_in_string: impl FnOnce() -> bool) -> Optio
     let line = command_line(arguments, program);
     let (option, flag_end) = options.find_map(|option| Some((option, option.end_in(line)?)))?;
     let mut value = &arguments[flag_end..];
-    if option.has_user {
+    if option.after_user.is_some() {
         value = skip_blanks(value);
     }
     let mut range = values::read(text, offset(text, value), is_in_string())?.complete(text);
     if has_placeholder(&text[range.clone()]) {
         return None;
     }
-    if option.has_user {
-        let (user, password) = text[range.clone()].split_once(':')?;
+    if let Some(mark) = option.after_user {
+        let (user, password) = text[range.clone()].split_once(mark)?;
         if password.is_empty() && is_random(user) {
             return Some(Finding::new(range.start..range.end - 1, "token"));
         }
         range.start += user.len() + 1;
+        if mark == '/' {
+            range.end = range.start + password.rfind('@').unwrap_or(password.len());
+        }
     }
     let password = &text[range.clone()];
     let is_example = password.len() < 3 || ["password", "pass"].iter().any(|word| password.eq_ignore_ascii_case(word));

@@ -86,6 +86,10 @@ impl<'a> Literal<'a> {
         if meaning.needed == Evidence::Random && value.contains('-') && value.split('-').any(is_word) {
             return false;
         }
+        // A handle or an address, such as ZooKeeper's `sessionid`.
+        if meaning.needed == Evidence::Random && value.split(',').next().is_some_and(values::is_small_hex) {
+            return false;
+        }
         // In a connection string, `Pwd` is no folder.
         if self.tie == Tie::Setting && name.lead.ends_with(';') && meaning.kind == "password" {
             return true;

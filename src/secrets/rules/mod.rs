@@ -3,11 +3,12 @@
 //! - By its own spelling: `formats`, `private_keys`, `encoded`.
 //! - By what stands beside it: `assignments` (with `ties` and `literal`), `phrases`, `sentences`, `siblings`, `urls`,
 //!   `commands`.
-//! - By a heading that may be far above it, each a `construct`: `brackets` and `indented` (under a `claim`), `tables`
-//!   and `sql` (with `columns`).
+//! - By a heading that may be far above it, each a `construct`: `brackets` and `indented` (under a `claim`), `tables`,
+//!   `aligned`, `markup` and `sql` (with `columns`).
 //!
 //! They are written by hand, because compiling as many patterns would take longer than the rest of a question.
 
+mod aligned;
 mod assignments;
 mod brackets;
 mod claim;
@@ -20,6 +21,7 @@ mod indented;
 mod kubernetes;
 mod lines;
 mod literal;
+mod markup;
 mod name;
 pub mod names;
 mod phrases;

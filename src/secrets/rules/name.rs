@@ -1,5 +1,6 @@
 //! A name in a text, and what its surroundings say of it.
 
+use super::lines::is_margin;
 use super::names::{self, Evidence, Meaning, is_in_capitals};
 use crate::secrets::context::starts_with_quote;
 
@@ -33,12 +34,17 @@ impl<'a> Name<'a> {
     }
 
     pub fn is_yaml_key(&self) -> bool {
-        self.rest.trim_start_matches(['"', '\'', '\\']).starts_with(':') && self.starts_line()
+        self.rest.trim_start_matches(['"', '\'', '\\']).starts_with(':') && (self.starts_line() || self.follows_level())
+    }
+
+    /// Before it is a log's prefix that ends in a word such as `INFO`.
+    pub fn follows_level(&self) -> bool {
+        is_in_capitals(self.last_word_before()) && self.lead.ends_with(' ') && is_margin(self.lead)
     }
 
     pub fn ends_with(&self, word: &str) -> bool {
         let start = self.spelling.len().saturating_sub(word.len());
-        self.spelling[start..].eq_ignore_ascii_case(word)
+        self.spelling.as_bytes()[start..].eq_ignore_ascii_case(word.as_bytes())
     }
 
     pub fn last_word_before(&self) -> &'a str {
@@ -72,7 +78,8 @@ impl<'a> Name<'a> {
     }
 
     pub fn meaning(&self) -> Option<Meaning> {
-        if self.ends_with("identified") || self.is_openssl_source() {
+        let is_french = self.spelling == "passe" && self.lead.ends_with("ot de ");
+        if self.ends_with("identified") || self.is_openssl_source() || is_french {
             return Some(names::PASSWORD);
         }
         // A test's result.

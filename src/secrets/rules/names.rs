@@ -1,7 +1,7 @@
 //! Which names are given to secrets.
 
-/// Every name of a secret holds one of these, in any case.
-pub const STEMS: [&str; 15] = [
+/// Every name of a secret holds one of these, in any case. Of a word that starts as many others do, it is a later part.
+pub const STEMS: [&str; 23] = [
     "pass",
     "pwd",
     "_pw",
@@ -17,7 +17,19 @@ pub const STEMS: [&str; 15] = [
     "psk",
     "salt",
     "identified",
+    "nnwort",
+    "eña",
+    "EÑA",
+    "sena",
+    "senha",
+    "htwoord",
+    "оль",
+    "ОЛЬ",
 ];
+
+/// As a name or the end of one, these read as `password` does.
+const TRANSLATIONS: [&str; 8] =
+    ["passwort", "kennwort", "contraseña", "contrasena", "motdepasse", "senha", "wachtwoord", "пароль"];
 
 /// How much a value looks like a secret by itself.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -113,20 +125,25 @@ pub fn is_plain_password(name: &str) -> bool {
     words(name).iter().rev().skip(1).all(|word| is_one_of(word, PASSWORD_OWNERS))
 }
 
+/// Latin or Cyrillic. Scripts without spaces would join a name to its sentence.
+pub fn is_letter(character: char) -> bool {
+    character <= 'ԯ' && character.is_alphabetic()
+}
+
 /// The words of `DB_PASSWORD`, `db-password` or `dbPassword`, in lower case and without digits.
 pub fn words(name: &str) -> Vec<String> {
     let mut words = Vec::new();
-    for part in name.split(|next: char| !next.is_ascii_alphabetic()).filter(|part| !part.is_empty()) {
+    for part in name.split(|next| !is_letter(next)).filter(|part| !part.is_empty()) {
         let bytes = part.as_bytes();
         let mut start = 0;
         for at in 1..bytes.len() {
             let is_before_lower_case = bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase);
             if bytes[at].is_ascii_uppercase() && (bytes[at - 1].is_ascii_lowercase() || is_before_lower_case) {
-                words.push(part[start..at].to_ascii_lowercase());
+                words.push(part[start..at].to_lowercase());
                 start = at;
             }
         }
-        words.push(part[start..].to_ascii_lowercase());
+        words.push(part[start..].to_lowercase());
     }
     words
 }
@@ -143,7 +160,10 @@ pub fn singular(name: &str) -> &str {
 }
 
 pub fn meaning(name: &str) -> Option<Meaning> {
-    let words = words(name);
+    let mut words = words(name);
+    if let Some(at) = words.windows(3).position(|three| three == ["mot", "de", "passe"]) {
+        words.splice(at..at + 3, ["password".into()]);
+    }
     let (position, mut meaning) = (0..words.len()).rev().find_map(|at| {
         let previous = if at == 0 { "" } else { &words[at - 1] };
         Some((at, meaning_of_word(&words[at], previous, is_in_capitals(name))?))
@@ -166,6 +186,10 @@ pub fn meaning(name: &str) -> Option<Meaning> {
 }
 
 fn meaning_of_word(word: &str, previous: &str, is_in_capitals: bool) -> Option<Meaning> {
+    // Portuguese has `resenha` and `desenha` too.
+    if TRANSLATIONS.iter().any(|name| word.ends_with(name)) && !word.ends_with("esenha") {
+        return Some(PASSWORD);
+    }
     let endings = ["password", "passwd", "passphrase", "passcode", "pass", "pwd", "secret", "token", "key", "auth"];
     let ending = endings.into_iter().find(|ending| word.ends_with(ending)).unwrap_or(word);
     // `apikey` reads as `api_key` does.

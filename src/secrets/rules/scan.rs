@@ -1,10 +1,12 @@
 //! One pass over a text, which asks each rule only where it may apply, and can be taken up again.
 
+use super::aligned::Aligned;
 use super::brackets::Brackets;
 use super::claim::Claim;
 use super::construct::Slot;
 use super::indented::Indented;
-use super::lines::Margin;
+use super::lines::{Margin, is_margin};
+use super::markup::Cells;
 use super::name::Name;
 use super::private_keys::{self, Body};
 use super::siblings::Marker;
@@ -38,6 +40,8 @@ pub struct Scan {
     brackets: Slot<Brackets>,
     indented: Slot<Indented>,
     tables: Tables,
+    aligned: Slot<Aligned>,
+    markup: Slot<Cells>,
     statements: Statements,
     whole_table: Option<WholeTable>,
     /// The text starts where a document does, and nobody has said or seen whether that is a table.
@@ -70,6 +74,8 @@ impl Scan {
             self.next = at + 1;
             if bytes[at].is_ascii() {
                 self.ask_rules(text, at, rules);
+            } else if text.is_char_boundary(at) {
+                self.ask_rules(text, at, rules & triggers::NAME);
             }
         }
         self.next = self.next.max(until);
@@ -101,6 +107,8 @@ impl Scan {
             &mut self.cells_end,
             &mut self.ports_end,
             tried,
+            &mut self.aligned.at,
+            &mut self.markup.at,
             &mut sql.read,
         ];
         for place in slots.into_iter().chain(others).chain([&mut sql.insert.at, &mut sql.copy.at]) {
@@ -114,6 +122,8 @@ impl Scan {
         self.brackets.catch_up(text, until, found);
         self.indented.catch_up(text, until, found);
         self.tables.slots.iter_mut().for_each(|table| table.catch_up(text, until, found));
+        self.aligned.catch_up(text, until, found);
+        self.markup.catch_up(text, until, found);
         self.statements.insert.catch_up(text, until, found);
         self.statements.copy.catch_up(text, until, found);
     }
@@ -189,6 +199,8 @@ impl Scan {
             self.may_be_table = false;
             self.whole_table = WholeTable::detect(text);
         }
+        self.aligned.try_header(text, self.name_end, &mut self.found);
+        self.markup.try_label(text, self.name_end, &mut self.found);
         if let Some(name) = assignments::read_name(text, self.name_end) {
             self.read_name(text, &name);
         }
@@ -211,7 +223,7 @@ impl Scan {
 
         let Some((tie, value)) = name.tie() else { return };
         let at = offset(text, value);
-        if text[end..at].contains('|') && !name.lead.contains('|') {
+        if text[end..at].contains('|') && (!name.lead.contains('|') || is_margin(name.lead)) {
             tables::find_in_record(text, name.spelling, at, &mut self.found);
         }
         for found in assignments::find(text, name, tie, at, &mut self.quotes) {

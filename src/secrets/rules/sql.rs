@@ -2,8 +2,9 @@
 
 use super::columns::{Column, secret_columns};
 use super::construct::{Construct, Slot};
+use super::lines::Margin;
 use super::tables::Table;
-use crate::secrets::context::{after_line_end, offset, run, starts_word, strip_prefix_in_any_case};
+use crate::secrets::context::{after_line_end, lead, offset, run, starts_word, strip_prefix_in_any_case};
 use crate::secrets::finding::Finding;
 use crate::secrets::quoting::Written;
 use std::collections::HashMap;
@@ -42,7 +43,8 @@ impl Statements {
         let (table, rest) =
             rest.split_at(run(rest, |byte| byte.is_ascii_alphanumeric() || b"_.\"`[]\\".contains(&byte)));
         let table = table.replace(['"', '`', '[', ']', '\\'], "");
-        let (labels, after) = self.read_labels(text, skip_space(rest)).unzip();
+        let margin = Margin::before(lead(text, at)).0;
+        let (labels, after) = self.read_labels(text, skip_space(rest, &margin), &margin).unzip();
         let columns = match &labels {
             Some(labels) => secret_columns(labels.iter().copied()),
             None => self.created.get(&table)?.clone(),
@@ -52,7 +54,7 @@ impl Statements {
         }
         self.insert.catch_up(text, at, found);
         self.copy.catch_up(text, at, found);
-        let rest = skip_space(after.unwrap_or(rest));
+        let rest = skip_space(after.unwrap_or(rest), &margin);
         match keyword {
             "create table " if self.created.len() < MAX_TABLES => {
                 drop(Arc::make_mut(&mut self.created).insert(table, columns))
@@ -61,13 +63,13 @@ impl Statements {
                 let rows = strip_prefix_in_any_case(rest, "from stdin;")?
                     .trim_start_matches(['\r', '␍'])
                     .strip_prefix('\n')?;
-                self.copy.start(Table::with_tabs(columns, labels?.len()), offset(text, rows));
+                self.copy.start(Table::with_tabs(columns, labels?.len(), lead(text, at)), offset(text, rows));
             }
             _ => {
                 let rest = strip_prefix_in_any_case(rest, "overriding system value ").unwrap_or(rest);
                 let rows = offset(text, strip_prefix_in_any_case(rest, "values")?);
                 self.insert.start(
-                    Tuples { columns, depth: 0, index: 0, is_in_string: is_in_string(), has_value: false },
+                    Tuples { columns, margin, depth: 0, index: 0, is_in_string: is_in_string(), has_value: false },
                     rows,
                 );
             }
@@ -76,14 +78,19 @@ impl Statements {
     }
 
     /// The first word of each item between the parentheses that `rest` starts with, and what follows them.
-    fn read_labels<'a>(&mut self, text: &str, rest: &'a str) -> Option<(Vec<&'a str>, &'a str)> {
+    fn read_labels<'a>(&mut self, text: &str, rest: &'a str, margin: &Margin) -> Option<(Vec<&'a str>, &'a str)> {
         let list = rest.strip_prefix('(')?;
         let (mut labels, mut start, mut depth) = (Vec::new(), 0, 0);
+        let mut margin_end = 0;
         for (at, byte) in list.bytes().enumerate().take(MAX_COLUMNS) {
             self.read = offset(text, list) + at;
             match byte {
+                // A time may have a comma.
+                _ if at < margin_end => {}
+                b'\n' => margin_end = offset(list, margin.strip_shared(&list[at + 1..])),
                 b',' | b')' if depth == 0 => {
-                    labels.push(skip_space(&list[start..at]).split([' ', '\t', '\n']).next().unwrap_or_default());
+                    labels
+                        .push(skip_space(&list[start..at], margin).split([' ', '\t', '\n']).next().unwrap_or_default());
                     start = at + 1;
                     if byte == b')' {
                         return Some((labels, &list[start..]));
@@ -98,12 +105,15 @@ impl Statements {
     }
 }
 
-/// Skips white space, and the marks of a diff.
-fn skip_space(mut text: &str) -> &str {
+/// Skips white space, margins, and the marks of a diff.
+fn skip_space<'a>(mut text: &'a str, margin: &Margin) -> &'a str {
     loop {
         text = text.trim_start_matches([' ', '\t']);
         match after_line_end(text) {
-            Some(line) => text = line.strip_prefix(['+', '-']).unwrap_or(line),
+            Some(line) => {
+                let line = margin.strip_shared(line).trim_start_matches([' ', '\t']);
+                text = line.strip_prefix(['+', '-']).unwrap_or(line);
+            }
             None => return text,
         }
     }
@@ -113,6 +123,7 @@ fn skip_space(mut text: &str) -> &str {
 #[derive(Clone)]
 pub struct Tuples {
     columns: Vec<Column>,
+    margin: Margin,
     /// 1 in a row, and more in a call such as `crypt('…', gen_salt('bf'))`.
     depth: usize,
     /// The column that is being read.
@@ -124,7 +135,7 @@ pub struct Tuples {
 
 impl Construct for Tuples {
     fn read_on(&mut self, text: &str, at: usize, found: &mut Vec<Finding>) -> Option<usize> {
-        let rest = skip_space(&text[at..]);
+        let rest = skip_space(&text[at..], &self.margin);
         let start = offset(text, rest);
         match (rest.chars().next()?, self.depth) {
             ('(', 0) => (self.depth, self.index, self.has_value) = (1, 0, false),

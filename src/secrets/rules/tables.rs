@@ -2,7 +2,7 @@
 
 use super::columns::{Column, MAX_LABEL, secret_columns};
 use super::construct::{Construct, Slot};
-use super::lines::split_line;
+use super::lines::{Margin, is_margin, line_end, split_line};
 use crate::secrets::context::{ahead, behind};
 use crate::secrets::finding::Finding;
 use crate::secrets::quoting::Written;
@@ -13,6 +13,8 @@ const SEPARATORS: [char; 6] = [',', ';', '\t', '|', '│', '\n'];
 const MAX_HEADER: usize = 16 << 10;
 /// So many lines that are no rows may interrupt a table.
 const MAX_GAP: usize = 3;
+/// So many lines with another margin may, as when several containers write to one log.
+const MAX_STRANGERS: usize = 50;
 
 /// The versions of a file that a line of a diff belongs to.
 #[derive(Clone, Copy, PartialEq)]
@@ -29,10 +31,13 @@ pub struct Table {
     columns: Vec<Column>,
     /// A space follows each separator, as in code and prose.
     is_spaced: bool,
+    margin: Margin,
     /// `None` outside a diff.
     side: Option<Side>,
     /// How many lines ago the last row was.
     gap: usize,
+    /// How many lines in a row have had another margin.
+    strangers: usize,
     row: Row,
 }
 
@@ -91,11 +96,18 @@ fn may_be_label(text: &str, at: usize) -> bool {
     let start = at - before.rsplit(SEPARATORS).next().unwrap_or(before).len();
     let label = text[start..at + end].trim_end_matches(['\r', '␍']);
     let is_ended = after[end..].starts_with(SEPARATORS) || end == after.len();
-    is_ended && Column::new(0, &label[diff_mark(label).map_or(0, |(_, length)| length)..]).is_some()
-}
-
-fn line_end(text: &str, at: usize) -> usize {
-    memchr::memchr(b'\n', &text.as_bytes()[at..]).map_or(text.len(), |length| at + length)
+    let is_column = |label: &str| Column::new(0, &label[diff_mark(label).map_or(0, |(_, length)| length)..]).is_some();
+    // A margin may stand before the first label. Of a table with one column, only psql's padding tells.
+    let is_first_column = || {
+        let has_more = !after[end..].starts_with('\n');
+        // A log's message, whose words run on.
+        if after[end..].starts_with(", ") || after[end..].starts_with("; ") {
+            return false;
+        }
+        let Some(gap) = text[start..at].rfind([' ', ':', '/']) else { return false };
+        (has_more || text[start..start + gap].ends_with([' ', ':', '-'])) && label.get(gap + 1..).is_some_and(is_column)
+    };
+    is_ended && (is_column(label) || is_first_column())
 }
 
 /// The side that a line of a diff is on, and the length of its mark. Git repeats an earlier line after `@@ … @@`.
@@ -110,36 +122,61 @@ fn diff_mark(line: &str) -> Option<(Side, usize)> {
 }
 
 impl Table {
-    /// The rows of SQL's `COPY`.
-    pub fn with_tabs(columns: Vec<Column>, width: usize) -> Self {
+    /// The rows of SQL's `COPY`, before which stands this `lead`.
+    pub fn with_tabs(columns: Vec<Column>, width: usize, lead: &str) -> Self {
         let dialect =
             Dialect { separator: Some(b'\t'), width, quoting: Quoting::None, cr_ends_rows: false, drawing: None };
-        Self { dialect, columns, is_spaced: false, side: None, gap: 0, row: Row::default() }
+        let (margin, mark) = lead.split_at(lead.strip_suffix(['+', '-']).unwrap_or(lead).len());
+        let is_marked = margin.is_empty() || margin.ends_with([' ', '\t', ':']);
+        let (margin, mark) = if lead == " " {
+            ("", lead)
+        } else if is_marked {
+            (margin, mark)
+        } else {
+            (lead, "")
+        };
+        let margin = Margin::exactly(if is_margin(margin) { margin } else { "" });
+        let side = diff_mark(mark).map(|(side, _)| side);
+        Self { dialect, columns, is_spaced: false, margin, side, gap: 0, strangers: 0, row: Row::default() }
     }
 
     /// The table whose header is the line at this byte, and where the line below starts.
     fn read(text: &str, start: usize) -> Option<(Self, usize)> {
         let end = line_end(text, start);
-        let line = &text[start..end];
-        if end == text.len() || line.len() > MAX_HEADER || memchr::memchr3(b'=', b'{', b'\\', line.as_bytes()).is_some()
-        {
+        if end == text.len() || end - start > MAX_HEADER {
             return None;
         }
         // The line below shows whether it is drawn.
-        let opening = &text[start..text.floor_char_boundary(line_end(text, end + 1).min(end + MAX_HEADER))];
+        let below = &text[end + 1..text.floor_char_boundary(line_end(text, end + 1).min(end + MAX_HEADER))];
+        let line = &text[start..end];
+        let table = Margin::shared_by(line, below)
+            .find_map(|margin| Self::under(margin.strip(line)?, margin.strip(below)?, margin))?;
+        Some((table, end + 1))
+    }
+
+    /// The same for two lines that have lost their margin.
+    fn under(line: &str, below: &str, margin: Margin) -> Option<Self> {
+        if memchr::memchr3(b'=', b'{', b'\\', line.as_bytes()).is_some() {
+            return None;
+        }
         let mark = diff_mark(line);
-        let (head, mark) = [mark, None].into_iter().find_map(|mark| {
-            Some((Head::at_first_line(&opening[mark.map_or(0, |(_, length)| length)..], Flow::Ended)?, mark))
+        let (head, mark, labels) = [mark, None].into_iter().find_map(|mark| {
+            let labels = &line[mark.map_or(0, |(_, length)| length)..];
+            let below = &below[mark.and(diff_mark(below)).map_or(0, |(_, length)| length)..];
+            Some((Head::at_first_line(&format!("{labels}\n{below}"), Flow::Ended)?, mark, labels))
         })?;
-        let labels = line[mark.map_or(0, |(_, length)| length)..].trim_end_matches(['\r', '␍']);
+        let labels = labels.trim_end_matches(['\r', '␍']);
         let dialect = Dialect { cr_ends_rows: false, ..head.dialect };
         let mut row = Row::default();
         dialect.read_row(labels, 0, Flow::Ended, &mut row);
         let is_spaced = is_spaced(dialect, labels, &row);
         let columns = secret_columns((0..row.cells.len()).map(|index| &labels[row.cells[index].inner(labels)]));
-        let is_header = !columns.is_empty() && (dialect.drawing.is_some() || may_be_header(labels, &row, is_spaced));
-        is_header
-            .then_some((Self { dialect, columns, is_spaced, side: mark.map(|(side, _)| side), gap: 0, row }, end + 1))
+        // A log's messages have commas too.
+        let is_message = !margin.is_empty() && (is_spaced || labels.starts_with(' ') && mark.is_none());
+        let is_header =
+            !columns.is_empty() && (dialect.drawing.is_some() || !is_message && may_be_header(labels, &row, is_spaced));
+        let side = mark.map(|(side, _)| side);
+        is_header.then_some(Self { dialect, columns, is_spaced, margin, side, gap: 0, strangers: 0, row })
     }
 
     /// A row of a glossary or a list of packages may say `password` too. Below a row of its own shape, a line is a
@@ -153,6 +190,7 @@ impl Table {
         let count = |line: &str| line.bytes().filter(|byte| Some(*byte) == self.dialect.separator).count();
         let has_data = |line: &str| line.contains(|next: char| next.is_ascii_digit() || next == '@');
         let (line, below) = (&text[start..body], &text[body..line_end(text, body)]);
+        let [above, line, below] = [above, line, below].map(|line| self.margin.strip(line).unwrap_or(line));
         let is_new_in_diff = self.side == Some(Side::New) && above.starts_with('-') || above.starts_with("@@");
         let is_alike = self.dialect.drawing.is_none()
             && count(above) > 0
@@ -176,12 +214,20 @@ impl Table {
 
 impl Construct for Table {
     fn read_on(&mut self, text: &str, at: usize, found: &mut Vec<Finding>) -> Option<usize> {
-        let line = &text[at..line_end(text, at)];
+        let end = line_end(text, at);
+        let Some(line) = self.margin.strip(&text[at..end]) else {
+            self.strangers += 1;
+            // A blank line may have lost the end of its margin, and ends a drawn table.
+            self.gap += usize::from(self.margin.strip_shared(&text[at..end]).trim().is_empty()) * MAX_GAP;
+            return (self.strangers <= MAX_STRANGERS && self.gap < MAX_GAP).then_some(end + 1);
+        };
+        self.strangers = 0;
+        let at = end - line.len();
         let is_drawn = self.dialect.drawing.is_some();
         // Below a drawn table, the next may have other columns. `\.` ends a `COPY`.
         let is_over = is_drawn
             && (line.trim_start_matches(['+', '-']).trim().is_empty() && line.len() < 2 || line.starts_with('('));
-        if is_over || line.starts_with("diff ") || line == "\\." {
+        if is_over || line.starts_with("diff ") || line.trim_start_matches(['+', '-', ' ']) == "\\." {
             return None;
         }
         let mark = self.side.and(diff_mark(line));

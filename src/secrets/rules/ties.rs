@@ -1,6 +1,6 @@
 //! The ways that files, commands and logs tie a value to a name.
 
-use super::lines::{Margin, indentation, opens_item, split_line};
+use super::lines::{Margin, indentation, is_margin, opens_item, split_line};
 use super::name::Name;
 use super::names::{is_in_capitals, is_one_of};
 use crate::secrets::context::{
@@ -37,6 +37,12 @@ impl<'a> Name<'a> {
         }
         if let Some(value) = self.rest.strip_prefix('(') {
             return (self.spelling.contains("set") && starts_with_quote(value)).then_some((Tie::Pair, value));
+        }
+        // PHP's `print_r`.
+        if let Some(value) = self.rest.strip_prefix("] => ") {
+            let first = split_line(ahead(value, 0), false).0;
+            let is_nest = first.starts_with("Array") || first.contains(" Object");
+            return (self.lead.ends_with('[') && !is_nest).then_some((Tie::Field, value));
         }
         let unquoted = ["\"", "'", "\\\"", "&quot;", "**"].iter().find_map(|quote| self.rest.strip_prefix(quote));
         let rest = unquoted.map_or(self.rest, |rest| rest.strip_prefix(']').unwrap_or(rest));
@@ -144,11 +150,16 @@ impl<'a> Name<'a> {
 
     /// A row that has the name and then its value, as psql prints each column under `\x`.
     fn next_cell(&self, rest: &'a str) -> Option<(Tie, &'a str)> {
-        let is_first =
-            self.starts_line() && !starts_with_quote(self.rest) && !self.lead.contains('(') && !self.is_flag();
+        let is_first = rest.starts_with([',', '|', '│'])
+            && (self.starts_line() || self.follows_level())
+            && !starts_with_quote(self.rest)
+            && !self.lead.contains('(')
+            && !self.is_flag();
         if let Some(value) = rest.strip_prefix(',').filter(|value| is_first && !value.starts_with(' ')) {
             let word = ahead(value, 0).split(is_space_or_control).next()?;
-            return (self.lead.is_empty() && !word.contains(',')).then_some((Tie::Loose, value));
+            let lead = self.lead.strip_suffix('+').unwrap_or(self.lead);
+            return ((matches!(lead, "" | " ") || is_margin(lead)) && !word.contains(','))
+                .then_some((Tie::Loose, value));
         }
         let value = skip_blanks(rest.strip_prefix("| ").or_else(|| rest.strip_prefix("│ ")).filter(|_| is_first)?);
         // Without an edge, it may be a pipe or an operator.

@@ -163,7 +163,10 @@ const SECRETS: &[&str] = &[
     "\"Args\": [\n  \"--api-key\",\n  \"«swordfish»\"\n]",
     "args:\n- --password\n- «swordfish»\n- --verbose",
     "openssl pkcs12 -passin pass:«swordfish» -in a.p12",
+    "sqlplus -S scott/«swordfish»@orcl @report.sql",
     // Logs and prose.
+    "    [password] => «swordfish»",
+    "Mot de passe : «Kq92tr0ub4dorA»",
     "My password: «swordfish»",
     "Your new password: «swordfish»",
     "map[secret:«swordfish»]",
@@ -197,6 +200,11 @@ const SECRETS: &[&str] = &[
 
 const HARMLESS: &[&str] = &[
     "password = form.password",
+    "Closed socket connection for client which had sessionid 0x14ed93111f20005",
+    "closed sessionid 0x14ed93111f20005,E10,Closed",
+    "[password] => Array",
+    "sqlplus / as sysdba; sqlplus @scripts/report.sql",
+    r#"{"Passwort": "Password", "senha": "Senha", "resenha": "excelente"}"#,
     r#"{"password": "Kennwort", "new_password": "Neues Passwort", "user_password": "パスワード"}"#,
     r#"{"password": "Mot de passe", "reset_password": "Jetzt neu setzen"}"#,
     r#"{"password": {"type": "string", "label": "Passwort", "hint": "At least 8"}}"#,
@@ -292,6 +300,8 @@ pub const LONG: &[(&str, &str)] = &[
     ("\n id | password\n----+---------\n", "  # | Kq92tr#ub4dorA\n"),
     ("COPY public.users (id, password) FROM stdin;\n", "#\tKq92tr#ub4dorA\n"),
     ("INSERT INTO users (id, password) VALUES ", "(#, 'Kq92tr#ub4dorA'),"),
+    ("\nUSER  PASSWORD\n", "bob   Kq92tr#ub4dorA\n"),
+    ("<table><tr><th>password</th></tr>\n", "<tr><td>Kq92tr#ub4dorA</td></tr>\n"),
     ("passwords:\n", "  - Kq92tr#ub4dorA\n"),
     ("password: |\n", "  Kq92tr#ub4dorA\n"),
     ("{\"api_keys\": [", "\"Kq92tr#ub4dorA\", "),

@@ -5,6 +5,7 @@ mod gates;
 mod properties;
 mod restoring;
 mod rules;
+mod tables;
 
 use super::{Hider, Purpose, Restorer, Target, placeholder};
 use crate::error::Result;

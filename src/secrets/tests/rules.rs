@@ -113,7 +113,7 @@ fn every_format_is_named_by_its_kind() {
 #[test]
 fn every_program_has_its_password_hidden() {
     for option in commands::OPTIONS {
-        let user = if option.has_user { "bob:" } else { "" };
+        let user = option.after_user.map(|mark| format!("bob{mark}")).unwrap_or_default();
         assert_marked([format!("{} -v{}{user}«swordfish» x", option.program, option.flag)]);
     }
 }
