@@ -23,8 +23,8 @@ pub struct Secrecy {
 struct State {
     /// The numbers of the placeholders that the model was given.
     sent: HashSet<u32>,
-    /// How many secrets the user was told of in an earlier turn.
-    inherited: usize,
+    /// The numbers up to this one are an earlier turn's.
+    inherited: u32,
     is_mentioned: bool,
 }
 
@@ -35,6 +35,9 @@ impl Secrecy {
             Form::Verdict { .. } => Hider::new(Purpose::Gate(job.machine.clone())),
             _ => Hider::new(Purpose::Question),
         };
+        if job.parent.is_some() && !job.settings.send_secrets {
+            hider.inherit(Vault::of_unknown_past());
+        }
         // A commit message or a review is meant for others, and an agent is another model.
         let is_public = job.form.is_gate() || job.built_in().is_some() || job.reach.folder().is_some();
         let shell = if let Form::Command { shell } = &job.form { Some(shell.clone()) } else { None };
@@ -102,7 +105,7 @@ impl Secrecy {
 
     /// Goes on from an earlier turn, so that its placeholders keep their meaning.
     pub fn inherit(&self, vault: Vault) {
-        self.state().inherited = vault.count();
+        self.state().inherited = vault.last_number();
         self.hider.inherit(vault);
     }
 
@@ -111,12 +114,15 @@ impl Secrecy {
         self.hider.vault().for_follow_up(|number| self.state().sent.contains(&number))
     }
 
-    /// Says how many were replaced, once. `when` is added to that, as in " so far".
+    /// Says once how many were replaced in what was sent. `when` is added to that, as in " so far".
     pub fn mention(&self, events: &dyn Events, when: &str) {
-        let total = self.hider.vault().count();
+        let vault = self.hider.vault();
         let mut state = self.state();
-        let count = total - state.inherited;
-        if count > 0 && !state.is_mentioned {
+        if state.is_mentioned || state.sent.is_empty() {
+            return;
+        }
+        let count = vault.count_sent(state.inherited, |number| state.sent.contains(&number));
+        if count > 0 {
             state.is_mentioned = true;
             events
                 .remark(&format!("replaced {}{when}; --send-secrets sends the real values", counted(count, "secret")));

@@ -88,7 +88,7 @@ impl Restorer<'_> {
             (Some(_), _) if found.frame == Frame::Broken => Err(failure(&format!("the model altered {spelling}"))),
             (Some(secret), _) => Ok(Some(secret)),
             _ if !has_brackets || self.vault.is_kept(found) => Ok(None),
-            (None, Some(number)) if self.vault.is_lost(number) => {
+            (None, Some(number)) if self.vault.is_lost(number) || self.vault.may_have_lost() => {
                 let error =
                     Error::new(Kind::Incomplete, format!("no answer: the value of {spelling} is no longer known"));
                 Err(error.hint("ask again with the input that held it"))

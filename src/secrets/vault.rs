@@ -27,6 +27,9 @@ pub struct Vault {
     hasher: foldhash::fast::RandomState,
     #[serde(skip)]
     known: Known,
+    /// An earlier turn may have had placeholders that this vault never heard of.
+    #[serde(skip)]
+    may_have_lost: bool,
 }
 
 /// All of a vault but its indexes. A log may hold a token on every line, so no value has memory of its own.
@@ -61,6 +64,8 @@ struct Entry {
     kind: u8,
     written: Written,
     role: Role,
+    /// It is no further piece or spelling of a secret before it.
+    starts_secret: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -118,9 +123,30 @@ impl Vault {
         self.contents.secrets
     }
 
+    /// How many of the secrets above this number had a placeholder sent.
+    pub fn count_sent(&self, above: u32, was_sent: impl Fn(u32) -> bool) -> usize {
+        let entries = &self.contents.entries;
+        let newer = &entries[entries.partition_point(|entry| entry.number <= above)..];
+        let is_sent = |piece: &Entry| piece.role != Role::Text && was_sent(piece.number);
+        newer.chunk_by(|_, next| !next.starts_secret).filter(|pieces| pieces.iter().any(is_sent)).count()
+    }
+
+    pub fn last_number(&self) -> u32 {
+        self.contents.last_number
+    }
+
+    /// For a follow-up, until the pool hands over the earlier turn's own.
+    pub fn of_unknown_past() -> Self {
+        Self { may_have_lost: true, ..Self::default() }
+    }
+
+    pub(super) fn may_have_lost(&self) -> bool {
+        self.may_have_lost
+    }
+
     /// Whether no placeholder has anything behind it, or ever had.
     pub fn is_empty(&self) -> bool {
-        self.contents.last_number == 0 && self.contents.lost.is_empty()
+        self.contents.last_number == 0 && self.contents.lost.is_empty() && !self.may_have_lost
     }
 
     /// What a follow-up gets, if anything. Of very many secrets, that is those whose placeholders were sent.
@@ -233,7 +259,8 @@ impl Vault {
             _ => Role::Found,
         };
         let contents = &mut self.contents;
-        if role != Role::Text && !contents.has_counted_last && !contents.expected.contains_key(value) {
+        let starts_secret = role != Role::Text && !contents.has_counted_last && !contents.expected.contains_key(value);
+        if starts_secret {
             contents.secrets += 1;
             contents.has_counted_last = true;
         }
@@ -247,7 +274,7 @@ impl Vault {
         };
         contents.last_number = number;
         contents.values.push_str(value);
-        contents.entries.push(Entry { end: contents.values.len(), number, kind, written, role });
+        contents.entries.push(Entry { end: contents.values.len(), number, kind, written, role, starts_secret });
         let index = contents.entries.len() - 1;
         self.index(index);
         if role == Role::Known {

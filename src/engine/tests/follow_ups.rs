@@ -107,8 +107,18 @@ fn a_placeholder_keeps_its_meaning_through_a_conversation() {
 
     rig.drop_held();
     assert!(!rig.ask(&["-c", "q"]).notes().contains("no longer known"), "this answer has no placeholder");
-    rig.say(&["[secret:password:1] and [secret:password:2]"]);
-    let ran = rig.pipe("DB_PASSWORD=other-secret-2\n", &["-c", "q"]);
-    assert!(ran.answer() == "[secret:password:1] and other-secret-2" && ran.notes().contains("no longer known"));
+    rig.say(&["now [secret:password:2]", "[secret:password:1] and [secret:password:2]"]);
+    assert_eq!(rig.pipe("DB_PASSWORD=other-secret-2\n", &["-c", "q"]).answer(), "now other-secret-2");
+    assert!(rig.ask(&["-c", "q"]).error().to_string().contains("[secret:password:1] is no longer known"));
     assert!(rig.take_requests().iter().all(|asked| !asked.text.contains("-secret-")));
+}
+
+#[test]
+fn a_lost_secret_fails_an_answer_even_if_no_earlier_one_held_it() {
+    let rig = Rig::saying(&["fine", "it is [secret:password:1]"]);
+    rig.pipe(format!("{}DB_PASSWORD=first-secret-1\n", log(100)), &["q"]);
+    rig.drop_held();
+    let ran = rig.ask(&["-c", "q"]);
+    assert!(ran.error().to_string().contains("no longer known"));
+    assert_eq!(ran.exit(), Exit::Failed);
 }

@@ -80,13 +80,23 @@ fn a_wrong_label_is_asked_for_again_twice_at_most() {
 
 #[test]
 fn secrets_come_back_in_the_answer_and_in_its_stream_but_not_in_history() {
-    let rig = Rig::saying(&["<think>hm</think>\npassword: [secret:password:1]!"]);
+    let rig = Rig::saying(&["<think>hm</think>\npassword: [secret:password:1]!\nend"]);
     let ran = rig.pipe(ENV_FILE, &["--stream", "as YAML"]);
     assert!(!rig.take_requests()[0].text.contains("hunter2"));
-    assert_eq!(ran.answer(), "password: hunter2hunter2!");
-    assert_eq!(ran.seen.streamed.trim_start(), ran.answer());
-    assert_eq!(ran.outcome.exchange.answer, "password: [secret:password:1]!");
+    assert_eq!(ran.answer(), "password: hunter2hunter2!\nend");
+    // The last word might yet become a placeholder, so it comes with the whole answer.
+    assert_eq!(ran.seen.streamed.trim_start(), "password: hunter2hunter2!\n");
+    assert_eq!(ran.outcome.exchange.answer, "password: [secret:password:1]!\nend");
     assert_eq!(ran.notes(), "replaced 1 secret; --send-secrets sends the real values");
+}
+
+#[test]
+fn only_secrets_whose_placeholders_were_sent_are_counted() {
+    let rig = Rig::saying(&[]);
+    let script = "<script>const password = 'hunter2hunter2';</script>";
+    let page = |end: &str| format!("<!doctype html><html>{script}<body><p>{}<p>{end}</html>", super::rig::prose(1000));
+    assert!(!rig.pipe(page(""), &["q"]).notes().contains("replaced"));
+    assert!(rig.pipe(page("API_KEY=abc123def456"), &["q"]).notes().contains("replaced 1 secret;"));
 }
 
 #[test]
