@@ -205,6 +205,29 @@ fn a_follow_up_keeps_each_placeholder_to_its_value() {
 }
 
 #[test]
+fn a_secret_that_went_with_the_pool_fails_a_follow_up() {
+    let qq = sandbox();
+    qq.api.say("fine");
+    qq.qq(&["is it valid?"]).stdin(long_log(ENV)).run().exits(0);
+    qq.qq(&["--pool", "stop"]).run().exits(0);
+    qq.api.say(PLACEHOLDER);
+    qq.qq(&["-c", "and the password?"]).run().exits(10).stdout_is("").says("no longer known");
+}
+
+#[test]
+fn a_column_stays_hidden_behind_a_prefix_in_html_and_between_spaces() {
+    let qq = sandbox();
+    for table in [
+        "db-1  |  id | password\ndb-1  | ----+---------\ndb-1  |   1 | swordfish\n",
+        "<tr><th>user</th><th>password</th></tr><tr><td>bob</td><td>swordfish</td></tr>\n",
+        "USER  PASSWORT\nbob   swordfish\n",
+    ] {
+        qq.qq(&["who?"]).stdin(table).run().exits(0).says("replaced 1 secret");
+    }
+    assert_never_sent(&qq, "swordfish");
+}
+
+#[test]
 fn a_cached_answer_gets_the_values_of_the_run_that_asks() {
     let qq = sandbox();
     qq.api.model(repeat_content);

@@ -100,10 +100,15 @@ fn alike(one: &str, other: &str) -> (usize, usize) {
     let (mut left, mut right) = (0, 0);
     loop {
         let rests = (&one.as_bytes()[left..], &other.as_bytes()[right..]);
-        let (own, others) = match (rests, number(rests.0).zip(number(rests.1))) {
-            (_, Some(lengths)) => lengths,
-            (([b':' | b'-', ..], [b':' | b'-', ..]), _) => (1, 1),
-            (([own, ..], [other, ..]), _) if own == other => (1, 1),
+        let (own, others) = match rests {
+            ([b' ' | b'0'..=b'9', ..], _)
+                if let Some(own) = number(rests.0)
+                    && let Some(others) = number(rests.1) =>
+            {
+                (own, others)
+            }
+            ([b':' | b'-', ..], [b':' | b'-', ..]) => (1, 1),
+            ([own, ..], [other, ..]) if own == other => (1, 1),
             _ => return (left, right),
         };
         (left, right) = (left + own, right + others);

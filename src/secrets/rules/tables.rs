@@ -3,7 +3,7 @@
 use super::columns::{Column, MAX_LABEL, secret_columns};
 use super::construct::{Construct, Slot};
 use super::lines::{Margin, is_margin, line_end, split_line};
-use crate::secrets::context::{ahead, behind};
+use crate::secrets::context::{ahead, behind, lead};
 use crate::secrets::finding::Finding;
 use crate::secrets::quoting::Written;
 use crate::table::{Dialect, Flow, Head, Quoting, Row, RowKind};
@@ -97,15 +97,18 @@ fn may_be_label(text: &str, at: usize) -> bool {
     let label = text[start..at + end].trim_end_matches(['\r', '␍']);
     let is_ended = after[end..].starts_with(SEPARATORS) || end == after.len();
     let is_column = |label: &str| Column::new(0, &label[diff_mark(label).map_or(0, |(_, length)| length)..]).is_some();
-    // A margin may stand before the first label. Of a table with one column, only psql's padding tells.
+    // A margin may stand before the first label. Then the next line has it too.
     let is_first_column = || {
-        let has_more = !after[end..].starts_with('\n');
-        // A log's message, whose words run on.
-        if after[end..].starts_with(", ") || after[end..].starts_with("; ") {
+        let Some(gap) = text[start..at].rfind([' ', ':', '/']) else { return false };
+        // Of a table with one column, only psql's padding tells it from the end of a message.
+        let is_padded = text[start..start + gap].ends_with([' ', ':', '-']);
+        let runs_on = after[end..].starts_with(", ") || after[end..].starts_with("; ");
+        if runs_on || after[end..].starts_with('\n') && !is_padded {
             return false;
         }
-        let Some(gap) = text[start..at].rfind([' ', ':', '/']) else { return false };
-        (has_more || text[start..start + gap].ends_with([' ', ':', '-'])) && label.get(gap + 1..).is_some_and(is_column)
+        let below = text[at..text.floor_char_boundary(at + MAX_HEADER)].split_once('\n').map_or("", |(_, below)| below);
+        Margin::before(lead(text, start + gap + 1)).0.strip(below).is_some()
+            && label.get(gap + 1..).is_some_and(is_column)
     };
     is_ended && (is_column(label) || is_first_column())
 }
