@@ -283,3 +283,19 @@ fn a_file_with_no_sign_of_a_log_is_sent_whole_while_it_fits() {
         assert_eq!(qq.qq(&["--json", "-f", name, "translate"]).run().exits(0).json()["coverage"], "whole", "{name}");
     }
 }
+
+#[test]
+fn thousands_of_files_are_all_read_and_stay_in_order() {
+    let qq = sandbox();
+    for number in 0..2100 {
+        qq.write(&format!("work/src/{number:04}.py"), format!("value = {number}\n") + &"# a comment\n".repeat(9));
+    }
+    qq.write("work/src/2099.py", "value = 2099\nDB_PASSWORD = \"Kq92tr0ub4dorA\"\n");
+    qq.write("work/src/0000.py", "value = 0\nlogin(\"Kq92tr0ub4dorA\")\n");
+    let in_order = "SELECT count(*), sum(text = 'value = ' || place) FROM \
+        (SELECT text, row_number() OVER () - 1 AS place FROM lines WHERE n = 1)";
+    qq.api.script([Reply::text(format!("@qq grep login\n@qq sql {in_order}"))]);
+    qq.qq(&["who logs in?", "src"]).run().exits(0);
+    let results = qq.api.last().contents().pop().unwrap();
+    assert!(results.contains("login(\"[secret:") && results.matches("2100").count() == 2, "{results}");
+}

@@ -1,13 +1,12 @@
 //! The files of `-f`: finding them, and reading them.
 
-use super::diff;
 use super::reader::Reader;
+use super::{diff, folder};
 use crate::engine::piece::{self, Origin, Piece};
 use crate::engine::run::Run;
-use crate::error::{Context, Error, Kind, Result};
-use crate::fingerprint::stamp_from;
+use crate::error::{Error, Kind, Result};
 use crate::history;
-use crate::input::{self, Stream};
+use crate::input;
 use crate::model::Content;
 use crate::text::counted;
 use crate::workspace::files::{self, Choice, Expansion};
@@ -125,31 +124,27 @@ impl Attached {
         let mut pieces = Vec::new();
         let mut seen = HashSet::new();
         let mut size = 0;
-        let mut size_in_folders = 0;
-        for group in self.groups {
+        for mut group in self.groups {
             let first = pieces.len();
-            let mut stamps = blake3::Hasher::new();
-            for mut file in group.files.into_iter().filter(|file| seen.insert(file.location())) {
-                let stream = open(run, &file)?;
-                let name = run.secrecy.hider().hide(&file.name);
-                let loaded = reader.read_file(&stream, &name, diff::limit(run, &stream.what))?;
+            group.files.retain(|file| seen.insert(file.location()));
+            if let Some(mut folder) = group.as_one {
+                let (read, hash) = folder::read(reader, &group.files, Origin::File(recorded.len()))?;
+                folder.content_hash = Some(hash);
+                recorded.push(folder);
+                size += piece::text_size(&read);
+                pieces.extend(read);
+                group.files.clear();
+            }
+            for mut file in group.files {
+                let (stream, loaded, name) = reader.read_choice(&file)?;
                 let origin = if stream.position().is_some() { Origin::File(recorded.len()) } else { Origin::Pipe };
-                if group.as_one.is_some() {
-                    stamps.update((file.path + &stamp_from(stream.file.metadata())).as_bytes());
-                } else {
-                    file.content_hash = content_hash(&file, origin, loaded.original.as_ref());
-                    recorded.push(file);
-                }
+                file.content_hash = content_hash(&file, origin, loaded.original.as_ref());
+                recorded.push(file);
                 let mut read = Piece::all_of(loaded, origin, Some(name));
                 diff::shorten(run, &mut read)?;
                 size += piece::text_size(&read);
-                size_in_folders += if group.is_expanded { piece::text_size(&read) } else { 0 };
-                check_size(run, size, size_in_folders)?;
+                run.policy.check(size)?;
                 pieces.extend(read);
-            }
-            if let Some(mut folder) = group.as_one {
-                folder.content_hash = Some(stamps.finalize().to_hex()[..32].into());
-                recorded.push(folder);
             }
             if group.is_expanded {
                 mark_if_mostly_source(&mut pieces[first..]);
@@ -159,16 +154,6 @@ impl Attached {
             return Err(Error::new(Kind::Undecided, "the gate cannot decide: the attached files are empty"));
         }
         Ok(pieces)
-    }
-}
-
-/// The files' sizes were checked before, but a packed one holds more.
-fn check_size(run: Run, size: usize, size_in_folders: usize) -> Result<()> {
-    run.policy.check(size)?;
-    let cap = run.policy.cap();
-    match size_in_folders > cap.bytes {
-        true => Err(Error::usage(format!("the input is too large: unpacked, its folders exceed {cap}"))),
-        false => Ok(()),
     }
 }
 
@@ -195,11 +180,6 @@ fn search(run: Run, lost: &[PathBuf]) -> Result<Vec<Choice>> {
         run.events.note(&format!("using {}", file.name));
     }
     Ok(guessed)
-}
-
-pub fn open(run: Run, file: &Choice) -> Result<Stream> {
-    let opened = run.job.reach.open(&file.location());
-    Ok(Stream::new(opened.context(Kind::Usage, format_args!("cannot attach {}", file.name))?, &file.name))
 }
 
 /// `None` for a pipe, which cannot be read again.

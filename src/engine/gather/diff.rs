@@ -1,30 +1,13 @@
 //! The diff that a built-in recipe is about: reading it from git, and fitting it to the recipe.
 
-use super::reader::{Reader, bad_bytes_note};
-use crate::engine::job::Job;
+use super::reader::{MAX_RAW_DIFF, Reader, bad_bytes_note, shortens_diffs};
 use crate::engine::piece::{self, Origin, Piece};
 use crate::engine::run::Run;
 use crate::error::Result;
-use crate::input::{Kind, Limit};
+use crate::input::Kind;
 use crate::text::counted;
 use crate::workspace::Cap;
 use crate::workspace::diff::{self, Diff};
-
-/// A diff is read this far, since its lockfiles may shrink to a line each.
-const MAX_RAW_DIFF: usize = 64 << 20;
-
-fn is_shortened(job: &Job) -> bool {
-    job.built_in().is_some_and(|recipe| recipe.diff.is_some()) && !job.form.is_gate() && job.records.is_none()
-}
-
-/// For any input of the job, since a diff may be piped or attached too.
-pub fn limit(run: Run, what: &str) -> Limit {
-    match run.policy.limit(what) {
-        Limit::Refuse(most, error) if is_shortened(run.job) => Limit::Refuse(most.max(MAX_RAW_DIFF), error),
-        Limit::KeepEnds(size) if is_shortened(run.job) => Limit::KeepEnds(size.max(MAX_RAW_DIFF)),
-        limit => limit,
-    }
-}
 
 /// What was read from git.
 pub struct Changes {
@@ -58,14 +41,14 @@ pub fn read(reader: &mut Reader, mut diff: Diff) -> Result<Changes> {
 fn text_of(run: Run, diff: Diff) -> Result<String> {
     diff.check_reach(run.journal.place(), &run.job.reach)?;
     let raw_cap = Cap { bytes: MAX_RAW_DIFF, option: "the most that qq reads of one" };
-    let cap = if is_shortened(run.job) { raw_cap } else { run.policy.cap() };
+    let cap = if shortens_diffs(run.job) { raw_cap } else { run.policy.cap() };
     diff.read(run.journal.place(), run.policy.reading, cap)
 }
 
 /// Numbers the lines of diffs and of attached source. Only text whose secrets are hidden may be changed so, because
 /// a number before each line would keep a secret of several lines from being recognised.
 pub fn number_lines(run: Run, pieces: &mut [Piece]) -> Result<()> {
-    let needs_numbers = is_shortened(run.job) && run.job.built_in().is_some_and(|recipe| recipe.needs_line_numbers);
+    let needs_numbers = shortens_diffs(run.job) && run.job.built_in().is_some_and(|recipe| recipe.needs_line_numbers);
     if !needs_numbers || piece::text_size(pieces) > MAX_RAW_DIFF {
         return Ok(());
     }
@@ -94,7 +77,7 @@ pub fn background(run: Run) -> Option<(&'static str, String)> {
 
 /// A recipe that reads diffs has no use for the hunks of a lockfile. Says whether any were left out.
 pub fn shorten(run: Run, pieces: &mut [Piece]) -> Result<bool> {
-    if !is_shortened(run.job) || piece::text_size(pieces) > MAX_RAW_DIFF {
+    if !shortens_diffs(run.job) || piece::text_size(pieces) > MAX_RAW_DIFF {
         return Ok(false);
     }
     let mut has_shortened = false;

@@ -2,12 +2,13 @@
 
 pub mod attach;
 mod diff;
+mod folder;
 mod gate;
 mod reader;
 
 pub use diff::background;
 pub use gate::GateView;
-pub use reader::{Reader, bad_bytes_note, mention_if_pdf};
+pub use reader::{Reader, bad_bytes_note, mention_if_pdf, open};
 
 use super::facts::Facts;
 use super::job::{Input, Job, Piped};
@@ -22,6 +23,7 @@ use crate::workspace::diff::Diff;
 use crate::workspace::files::Choice;
 use attach::Attached;
 use std::path::PathBuf;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// A question's content, read but not yet fitted to a request.
 #[derive(Default)]
@@ -89,8 +91,8 @@ pub fn gather(
         facts.question = with_secrets(run, &facts.hidden_question);
     }
     note_piped(run, &gathered.pieces, facts)?;
-    gathered.has_bad_bytes = reader.has_bad_bytes;
-    if reader.has_truncated {
+    gathered.has_bad_bytes = reader.losses.bad_bytes.load(Relaxed);
+    if reader.losses.middle.load(Relaxed) {
         facts.coverage = Coverage::Truncated;
         run.events.note(&run.policy.truncation_note());
     } else if came_up_empty && job.has_question() {
@@ -113,7 +115,7 @@ fn read_piped(reader: &mut Reader, piped: Piped) -> Result<Gathered> {
     let is_output = matches!(piped, Piped::Output(_));
     let is_passed_on = matches!(piped, Piped::StreamToPassOn(_));
     let stream = piped.into_stream();
-    let mut loaded = reader.read_piped(&stream, diff::limit(run, &stream.what))?;
+    let mut loaded = reader.read_piped(&stream)?;
     // A command that prints source or sentences is still best read for its errors and its end.
     for document in loaded.documents.iter_mut().filter(|_| is_output) {
         if matches!(document.kind, input::Kind::Source | input::Kind::Prose | input::Kind::Diff) {

@@ -1,36 +1,67 @@
 //! Reading a job's inputs by the one way in, and saying once what was lost on the way.
 
+use crate::engine::job::Job;
 use crate::engine::run::Run;
-use crate::error::{Error, Result};
+use crate::error::{self, Context, Error, Result};
 use crate::input::{Document, Intake, Kind, Limit, Loaded, Loader, Store, Stream};
 use crate::model::Block;
+use crate::workspace::files::Choice;
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+/// A diff is read this far, since its lockfiles may shrink to a line each.
+pub const MAX_RAW_DIFF: usize = 64 << 20;
 
 pub struct Reader<'a> {
     pub run: Run<'a>,
     store: Store,
-    pub has_truncated: bool,
-    pub has_bad_bytes: bool,
+    pub losses: Arc<Losses>,
+}
+
+/// What any of a question's inputs has lost.
+#[derive(Default)]
+pub struct Losses {
+    pub middle: AtomicBool,
+    pub bad_bytes: AtomicBool,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(run: Run<'a>) -> Self {
-        Self { run, store: Store::default(), has_truncated: false, has_bad_bytes: false }
+        Self { run, store: Store::default(), losses: Arc::default() }
     }
 
-    pub fn read_file(&mut self, stream: &Stream, name: &str, limit: Limit) -> Result<Loaded> {
-        let intake = self.intake(limit);
+    /// One for another thread.
+    pub fn beside(&self) -> Self {
+        Self { losses: self.losses.clone(), ..Self::new(self.run) }
+    }
+
+    /// The open file, what it holds, and its name without secrets.
+    pub fn read_choice(&mut self, file: &Choice) -> Result<(Stream, Loaded, String)> {
+        let stream = open(self.run, file)?;
+        let name = self.run.secrecy.hider().hide(&file.name);
+        let intake = self.intake(self.limit(&stream.what));
         let loaded =
-            Loader { intake: &intake, store: &mut self.store, name: Some(name), kind: None }.load(stream, None)?;
-        self.look_over(loaded, &stream.what)
+            Loader { intake: &intake, store: &mut self.store, name: Some(&name), kind: None }.load(&stream, None)?;
+        let loaded = self.look_over(loaded, &stream.what)?;
+        Ok((stream, loaded, name))
+    }
+
+    /// A diff may be piped or attached too.
+    fn limit(&self, what: &str) -> Limit {
+        match self.run.policy.limit(what) {
+            Limit::Refuse(most, error) if shortens_diffs(self.run.job) => Limit::Refuse(most.max(MAX_RAW_DIFF), error),
+            Limit::KeepEnds(size) if shortens_diffs(self.run.job) => Limit::KeepEnds(size.max(MAX_RAW_DIFF)),
+            limit => limit,
+        }
     }
 
     /// Into a store of its own, since the pool holds on to it.
-    pub fn read_piped(&mut self, stream: &Stream, limit: Limit) -> Result<Loaded> {
+    pub fn read_piped(&mut self, stream: &Stream) -> Result<Loaded> {
         let run = self.run;
         let mention_silence = || run.events.note("waiting for stdin to end; -n skips stdin");
         let on_silence: Option<&dyn Fn()> = if stream.is_content() { Some(&mention_silence) } else { None };
-        let intake = self.intake(limit);
+        let intake = self.intake(self.limit(&stream.what));
         let loaded = Loader { intake: &intake, store: &mut Store::default(), name: None, kind: None }
             .load(stream, on_silence)?;
         self.look_over(loaded, &stream.what)
@@ -86,15 +117,24 @@ impl<'a> Reader<'a> {
             return Err(Error::usage(format!("cannot judge {what}: {why}"))
                 .hint("name its --encoding, or convert it with iconv"));
         }
-        if loaded.had_bad_bytes && !std::mem::replace(&mut self.has_bad_bytes, true) {
+        if loaded.had_bad_bytes && !self.losses.bad_bytes.swap(true, Relaxed) {
             self.run.events.note(&bad_bytes_note(what));
         }
         if loaded.lacks_pdftotext {
             self.run.events.note(&format!("{what} goes as it is; with pdftotext, a long PDF would cost far less"));
         }
-        self.has_truncated |= loaded.is_truncated;
+        self.losses.middle.fetch_or(loaded.is_truncated, Relaxed);
         Ok(loaded)
     }
+}
+
+pub fn open(run: Run, file: &Choice) -> Result<Stream> {
+    let opened = run.job.reach.open(&file.location());
+    Ok(Stream::new(opened.context(error::Kind::Usage, format_args!("cannot attach {}", file.name))?, &file.name))
+}
+
+pub fn shortens_diffs(job: &Job) -> bool {
+    job.built_in().is_some_and(|recipe| recipe.diff.is_some()) && !job.form.is_gate() && job.records.is_none()
 }
 
 pub fn bad_bytes_note(what: &str) -> String {

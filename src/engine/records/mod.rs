@@ -18,7 +18,7 @@ mod tournament;
 pub use tournament::FIELD_PER_WINNER;
 
 use super::facts::Facts;
-use super::gather::{self, attach};
+use super::gather;
 use super::job::{Input, RecordOptions};
 use super::outcome::Product;
 use super::results::{Summary, Totals};
@@ -83,7 +83,7 @@ fn open<'a>(
 ) -> Result<(Requests<'a>, Stream)> {
     let stream = match (input.piped, &input.chosen) {
         (Some(piped), _) => piped.into_stream(),
-        (None, Some(file)) => attach::open(run, file)?,
+        (None, Some(file)) => gather::open(run, file)?,
         (None, None) => return Err(no_records(&input.paths)),
     };
     run.gateway.expect();
