@@ -27,7 +27,15 @@ fn layout(choice: u8) -> Layout {
     };
     let fields = if choice & 8 == 0 { Vec::new() } else { vec!["a.b".to_string()] };
     let against = if choice & 16 == 0 { None } else { Some("id".to_string()) };
-    Layout { format, fields, against, reading: Reading::Complete, max_size: 1 << 16, encoding: None, hints: Default::default() }
+    Layout {
+        format,
+        fields,
+        against,
+        reading: Reading::Complete,
+        max_size: 1 << 16,
+        encoding: None,
+        hints: Default::default(),
+    }
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
