@@ -16,7 +16,8 @@ fn each_kind_of_request() {
         ("gate", &["--unless", "any secrets?"], "echo safe \\\r\nrm x\n"),
         ("command", &["-x", "sort these"], lines),
         ("schema", &["--schema", "name, kind a|b", "who?"], lines),
-        ("recipe", &["-r", "commit"], "+a line\n"),
+        // Not `commit`, whose request holds the subjects of whichever repository the test runs in.
+        ("recipe", &["-r", "summarize"], lines),
         ("map", &["--each", "translate"], lines),
         ("filter", &["--each", "--if", "is it first?"], lines),
         ("labels", &["--csv", "--label", "bug,other", "what is it?"], "id,text\n1,it crashed\n"),
