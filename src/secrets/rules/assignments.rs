@@ -32,7 +32,9 @@ pub fn name_end(text: &str, at: usize) -> usize {
 pub fn read_name(text: &str, end: usize) -> Option<Name<'_>> {
     let rest = &text[end..];
     let marks = ['=', ':', ' ', '\t', '"', '\'', '\\', '>', '(', '\n', '␍', '\r', '&', '*', ',', '|', '<'];
-    if !rest.starts_with(marks) && !rest.starts_with("] => ") {
+    if !rest.starts_with(marks)
+        && !rest.strip_prefix(']').is_some_and(|after| after.starts_with(" => ") || is_at_line_end(after))
+    {
         return None;
     }
     let start = name_start(text, end);

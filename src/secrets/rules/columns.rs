@@ -32,6 +32,8 @@ pub fn names_an_account(label: &str) -> bool {
 
 impl Column {
     pub fn new(index: usize, label: &str) -> Option<Self> {
+        // As in `Password [Required]`.
+        let label = label.split_once(" (").or_else(|| label.split_once(" [")).map_or(label, |(name, _)| name);
         let label = label.trim_matches([' ', '"', '\'', '`', '*', '[', ']', '\\', '\u{feff}']);
         let is_name = label.chars().all(|next| next.is_alphanumeric() || "_-. ".contains(next));
         if !is_name || label.ends_with('.') || label.len() > MAX_LABEL || label.split(' ').count() > 3 {

@@ -3,7 +3,9 @@
 use super::names::Evidence;
 use super::stand_ins::is_stand_in;
 use super::values::{self, is_random};
-use crate::secrets::context::{ahead, offset, run, skip_blanks, starts_word, strip_prefix_in_any_case};
+use crate::secrets::context::{
+    ahead, offset, run, skip_blanks, starts_with_quote, starts_word, strip_prefix_in_any_case,
+};
 use crate::secrets::finding::Finding;
 use crate::secrets::placeholder::has_placeholder;
 
@@ -79,8 +81,11 @@ pub fn find(text: &str, at: usize, is_in_string: impl FnOnce() -> bool) -> Optio
     let mut options = OPTIONS.iter().filter(|option| rest.starts_with(option.program)).peekable();
     let program = options.peek()?.program;
     let arguments = rest[program.len()..].trim_start_matches(|next: char| next.is_ascii_lowercase() || next == '-');
-    if !starts_word(text, at) || !arguments.starts_with(' ') {
+    if !starts_word(text, at) {
         return None;
+    }
+    if !arguments.starts_with(' ') {
+        return find_in_list(text, at, offset(text, arguments));
     }
     let line = command_line(arguments, program);
     let (option, flag_end) = options.find_map(|option| Some((option, option.end_in(line)?)))?;
@@ -105,6 +110,26 @@ pub fn find(text: &str, at: usize, is_in_string: impl FnOnce() -> bool) -> Optio
     let password = &text[range.clone()];
     let is_example = password.len() < 3 || ["password", "pass"].iter().any(|word| password.eq_ignore_ascii_case(word));
     (!is_example && !is_stand_in(password)).then(|| Finding::new(range, "password"))
+}
+
+/// For `["mysql", "-pX"]`, whose first item ends at `end`. It is read as the command line that it stands for.
+fn find_in_list(text: &str, at: usize, end: usize) -> Option<Finding> {
+    let is_in_string = starts_with_quote(&text[end..]).then(|| text[end..].starts_with('\\'))?;
+    let mut line = text[at..end].to_string();
+    // Where each item starts in the line, and where it lies in the text.
+    let mut items = Vec::new();
+    let mut next = end + 1 + usize::from(is_in_string);
+    while next < at + MAX_COMMAND
+        && let Some(item) = text.get(next..)?.strip_prefix(',')
+        && let Some((place, after)) = values::quoted(text, offset(text, item.trim_start()), is_in_string)
+    {
+        items.push((line.len() + 1, place.clone()));
+        line = line + " " + &text[place];
+        next = after;
+    }
+    let found = find(&line, 0, || false)?;
+    let (start, item) = items.iter().rfind(|(start, _)| *start <= found.range.start)?;
+    Some(found.at(item.start + found.range.start - start..item.end))
 }
 
 /// The arguments up to the end of the command, or to the program's next mention, which gets its own turn.

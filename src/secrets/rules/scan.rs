@@ -1,6 +1,7 @@
 //! One pass over a text, which asks each rule only where it may apply, and can be taken up again.
 
 use super::aligned::Aligned;
+use super::arrays::Arrays;
 use super::brackets::Brackets;
 use super::claim::Claim;
 use super::construct::Slot;
@@ -9,14 +10,15 @@ use super::lines::{Margin, is_margin};
 use super::markup::Cells;
 use super::name::Name;
 use super::private_keys::{self, Body};
+use super::sections::Section;
 use super::siblings::Marker;
 use super::sql::Statements;
 use super::tables::{self, Tables};
 use super::ties::Tie;
 use super::whole_table::{self, WholeTable};
 use super::{
-    assignments, commands, encoded, formats, kubernetes, names, phrases, quoted_cells, sentences, triggers, urls,
-    values,
+    assignments, commands, encoded, escaped_lines, formats, kubernetes, names, phrases, quoted_cells, sentences,
+    triggers, urls, values,
 };
 use crate::secrets::context::{Quotes, WINDOW, lead, offset, skip_blanks, starts_with_quote, strip_prefix_in_any_case};
 use crate::secrets::finding::Finding;
@@ -34,12 +36,15 @@ pub struct Scan {
     base64_end: usize,
     cells_end: usize,
     ports_end: usize,
+    string_end: usize,
     /// Where a `kind` last said `Secret`.
     secret_kind: Option<usize>,
     key: Slot<Body>,
     brackets: Slot<Brackets>,
     indented: Slot<Indented>,
+    section: Slot<Section>,
     tables: Tables,
+    arrays: Slot<Arrays>,
     aligned: Slot<Aligned>,
     markup: Slot<Cells>,
     statements: Statements,
@@ -106,7 +111,10 @@ impl Scan {
             &mut self.base64_end,
             &mut self.cells_end,
             &mut self.ports_end,
+            &mut self.string_end,
             tried,
+            &mut self.section.at,
+            &mut self.arrays.at,
             &mut self.aligned.at,
             &mut self.markup.at,
             &mut sql.read,
@@ -122,6 +130,8 @@ impl Scan {
         self.brackets.catch_up(text, until, found);
         self.indented.catch_up(text, until, found);
         self.tables.slots.iter_mut().for_each(|table| table.catch_up(text, until, found));
+        self.section.catch_up(text, until, found);
+        self.arrays.catch_up(text, until, found);
         self.aligned.catch_up(text, until, found);
         self.markup.catch_up(text, until, found);
         self.statements.insert.catch_up(text, until, found);
@@ -200,6 +210,10 @@ impl Scan {
             self.whole_table = WholeTable::detect(text);
         }
         self.aligned.try_header(text, self.name_end, &mut self.found);
+        self.arrays.try_header(text, self.name_end, &mut self.found);
+        if at >= self.string_end && escaped_lines::follow(text, at) && self.quotes.is_open_at(text, at) {
+            self.string_end = escaped_lines::find(text, at, Self::whole, &mut self.found);
+        }
         self.markup.try_label(text, self.name_end, &mut self.found);
         if let Some(name) = assignments::read_name(text, self.name_end) {
             self.read_name(text, &name);
@@ -218,13 +232,17 @@ impl Scan {
         if let Some(marker) = Marker::read(text, start..end) {
             self.read_marked(text, name, &marker);
         }
+        if let Some((section, below)) = Section::under(name, || self.quotes.is_open_at(text, start)) {
+            self.section.catch_up(text, start, &mut self.found);
+            self.section.start(section, offset(text, below));
+        }
         let announced = sentences::find(text, name, || self.quotes.is_open_at(text, start));
         self.keep(announced);
 
         let Some((tie, value)) = name.tie() else { return };
         let at = offset(text, value);
         if text[end..at].contains('|') && (!name.lead.contains('|') || is_margin(name.lead)) {
-            tables::find_in_record(text, name.spelling, at, &mut self.found);
+            tables::find_in_record(text, name.spelling, at, self.quotes.is_open_at(text, at), &mut self.found);
         }
         for found in assignments::find(text, name, tie, at, &mut self.quotes) {
             self.keep(Some(found));

@@ -81,9 +81,9 @@ impl Tables {
 }
 
 /// Under `\x`, psql prints each column on a line of its own. The value after its label starts at this byte.
-pub fn find_in_record(text: &str, label: &str, at: usize, found: &mut Vec<Finding>) {
+pub fn find_in_record(text: &str, label: &str, at: usize, is_in_string: bool, found: &mut Vec<Finding>) {
     if let Some(column) = Column::new(0, label).filter(|_| behind(text, at, MAX_HEADER).contains("-[ RECORD ")) {
-        let value = split_line(&text[at..], false).0.trim_end();
+        let value = split_line(&text[at..], is_in_string).0.trim_end();
         column.find(text, at..at + value.len(), Written::Plainly, found);
     }
 }
@@ -95,7 +95,8 @@ fn may_be_label(text: &str, at: usize) -> bool {
         after.find(|next| SEPARATORS.contains(&next) || matches!(next, '=' | ':' | '(' | '/')).unwrap_or(after.len());
     let start = at - before.rsplit(SEPARATORS).next().unwrap_or(before).len();
     let label = text[start..at + end].trim_end_matches(['\r', '␍']);
-    let is_ended = after[end..].starts_with(SEPARATORS) || end == after.len();
+    let has_remark = label.ends_with(' ') && after[end..].starts_with('(');
+    let is_ended = after[end..].starts_with(SEPARATORS) || end == after.len() || has_remark;
     let is_column = |label: &str| Column::new(0, &label[diff_mark(label).map_or(0, |(_, length)| length)..]).is_some();
     // A margin may stand before the first label. Then the next line has it too.
     let is_first_column = || {
@@ -230,7 +231,7 @@ impl Construct for Table {
         // Below a drawn table, the next may have other columns. `\.` ends a `COPY`.
         let is_over = is_drawn
             && (line.trim_start_matches(['+', '-']).trim().is_empty() && line.len() < 2 || line.starts_with('('));
-        if is_over || line.starts_with("diff ") || line.trim_start_matches(['+', '-', ' ']) == "\\." {
+        if is_over || line.starts_with("diff ") || line.trim_matches(['+', '-', ' ', '\r', '␍']) == "\\." {
             return None;
         }
         let mark = self.side.and(diff_mark(line));

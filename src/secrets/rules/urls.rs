@@ -94,6 +94,13 @@ pub fn find_in_pgpass(text: &str, colon: usize) -> Option<Finding> {
     let mut fields = line.splitn(3, ':');
     let (database, user, password) = (fields.next()?, fields.next()?, fields.next()?);
     let host = lead(text, colon).rsplit(ends_url).next()?;
+    // grep puts the file, the line's number or both before it.
+    let host = match host.rsplit_once(':') {
+        Some((margin, name)) if margin.contains(['.', '/']) || margin.parse::<i64>().is_ok() => {
+            Some(name).filter(|name| *name == "*" || name.contains(|next: char| next == '.' || next > 'f'))?
+        }
+        _ => host,
+    };
     let is_name = |field: &str| {
         field == "*" || !field.is_empty() && field.chars().all(|next| next.is_alphanumeric() || "_-.@".contains(next))
     };

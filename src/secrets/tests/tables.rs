@@ -21,6 +21,9 @@ const OF_SEVERAL_LINES: &[&str] = &[
     "USER   PASSWORD     HOST\nbob    «swordfish»    database\nann                 database\neve    «opensesame»   db",
     "id  name  password\n--  ----  ---------\n1   bob   «swordfish»",
     "password        user\n«Kq92tr0ub4dorA»  robert",
+    "First Name [Required],Password [Required]\nrobert,«swordfish»",
+    "user,Password (min 8 chars),Tokens (in)\nrobert,«swordfish»,120000",
+    "[passwords]\nrobert = \"«swordfish»\"\n# old\nann=«opensesame»\n[hosts]\nrobert = database",
     "<tr>\n  <th>user</th>\n  <th>password</th>\n</tr>\n<tr>\n  <td>robert</td>\n  <td>«swordfish»</td>\n</tr>",
 ];
 
@@ -94,4 +97,25 @@ fn a_password_may_be_named_in_another_language() {
         Пароль DB_PASSWORT";
     let forms = ["id,§\n1,«swordfish»\n", "§: «swordfish»", "{\"§\": \"«swordfish»\"}", "§=«Kq92tr0ub4dorA»"];
     assert_marked(names.split(' ').flat_map(|name| forms.map(|form| form.replace('§', name))));
+}
+
+#[test]
+fn rows_may_be_arrays_or_have_single_spaces() {
+    let examples = [
+        r#"{"columns":["id","user","password"],"index":[0,1,2],"data":[[1,"bob","«swordfish»"],[2,null,"«opensesame»"]]}"#,
+        "{\"values\": [\n  [\n    \"Password\",\n    \"Email\"\n  ],\n  [\n    \"«swordfish»\"\n  ]\n], \"b\": [[\"other\"]]}",
+        "['user', 'password']\n['robert', '«swordfish»']\nprint(['robert', 'other'])",
+        r#"{"body":"[[\"user\",\"api_key\"],[\"bob\",\"«Kq92tr0ub4dorA»\"]]"}"#,
+        r#"[["password", "required"], ["country", "optional"]]"#,
+        "user password\nbob «Kq92tr0ub4dorA»\nann «Zq92tr0ub4dorA»\nthat is all0fTh3m folks",
+        "user password\nwas rejected",
+    ];
+    assert_marked(examples.map(String::from));
+}
+
+#[test]
+fn a_table_may_be_inside_a_json_string() {
+    let in_string = |table: &&str| format!("{{\"out\":{},\"next\":\"a,other\"}}", crate::json::string(table));
+    let others = ["user\tpassword\r\nbob\t«swordfish»\r\n", "user,password\n\"Doe, Jo\",\"«sword,fish»\""];
+    assert_marked(OF_SEVERAL_LINES.iter().chain(&others).map(in_string));
 }
