@@ -33,22 +33,20 @@ enum Extent {
 /// Its output and nothing else from the screen. None if there is no scrollback, or any doubt.
 pub fn output_of_last_command(env: &Environment) -> Option<String> {
     // The variables of an outer terminal are inherited, so only a screen that agrees with the command log counts.
-    Emulator::around(env).into_iter().find_map(|terminal| terminal.output(env))
+    Emulator::around(env)?.output(env)
 }
 
 impl Emulator {
-    fn around(env: &Environment) -> Vec<Self> {
-        let named = |(terminal, name): (Self, &str)| env.get(name).map(|_| terminal);
-        let mut found: Vec<_> =
-            [(Self::Tmux, "TMUX_PANE"), (Self::Zellij, "ZELLIJ")].into_iter().filter_map(named).collect();
-        if env.get("STY").is_some() {
-            found.push(Self::installed_screen());
+    fn around(env: &Environment) -> Option<Self> {
+        let is_set = |name: &str| env.get(name).is_some();
+        // Whatever stands between a terminal and this shell may show other panes beside it.
+        match (is_set("ZELLIJ"), is_set("STY")) {
+            _ if env.get("TMUX_PANE").is_some_and(is_own_tmux_pane) => Some(Self::Tmux),
+            (true, true) => None,
+            (true, false) => Some(Self::Zellij),
+            (false, true) => Some(Self::installed_screen()),
+            (false, false) => (is_set("KITTY_WINDOW_ID") && !is_set("TMUX_PANE")).then_some(Self::Kitty),
         }
-        // The window around a multiplexer shows its other panes too.
-        if found.is_empty() && env.get("KITTY_WINDOW_ID").is_some() {
-            found.push(Self::Kitty);
-        }
-        found
     }
 
     fn installed_screen() -> Self {
@@ -130,6 +128,16 @@ impl Emulator {
         }
         words
     }
+}
+
+/// A pane's first process leads the session of its terminal. An editor or zellij inside it starts another.
+fn is_own_tmux_pane(pane: &str) -> bool {
+    let leader = || {
+        let file = tempfile::NamedTempFile::new().ok()?;
+        call(&["tmux", "display-message", "-p", "-t", pane, "#{pane_pid}"], file.path())?;
+        rustix::process::Pid::from_raw(std::fs::read_to_string(file.path()).ok()?.trim().parse().ok()?)
+    };
+    leader().is_some_and(|leader| rustix::process::getsid(None) == Ok(leader))
 }
 
 fn from_low_bytes(bytes: Vec<u8>) -> String {

@@ -90,6 +90,16 @@ fn fish_in_tmux() {
 }
 
 #[test]
+fn tmux_is_not_read_through_another_terminal_which_may_show_other_panes() {
+    let mut typist = start("bash", Inside::Tmux, "");
+    // A session of its own, as in an editor's terminal or in zellij.
+    typist.enter("mkdir ../inner; printf '#!/bin/sh\\nexec setsid -w %s \"$@\"' $(type -P qq) > ../inner/qq");
+    typist.enter("chmod +x ../inner/qq; PATH=$PWD/../inner:$PATH");
+    typist.enter("fail");
+    assert!(!typist.ask("qq --why").mentions("not found: fail"));
+}
+
+#[test]
 fn bash_in_screen_with_a_shared_history() {
     let settings = "HISTCONTROL=erasedups; PROMPT_COMMAND=\"history -a; history -c; history -r; $PROMPT_COMMAND\"";
     reads_the_scrollback("bash", Inside::Screen, &format!("shopt -s lithist; PS1='λ {{$n}}> '; {settings}"));
