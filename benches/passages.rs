@@ -10,7 +10,6 @@ use qq::overview::passages;
 use qq::stop::Stop;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 const BUDGET: usize = 16 << 10;
 /// Shorter reports say little about a search.
@@ -181,8 +180,8 @@ fn pdfs(folder: &Path) -> Vec<Corpus> {
     corpora
 }
 
+/// Empty if the PDF would be sent as it is.
 fn pdf_text(path: &Path) -> String {
-    let output = Command::new("pdftotext").arg("-layout").arg(path).arg("-").output().expect("pdftotext is needed");
-    let text = String::from_utf8_lossy(&output.stdout);
-    (1..).zip(text.split_terminator('\x0c')).map(|(number, page)| format!("[page {number}]\n{page}\n")).collect()
+    let document = std::fs::read(path).ok().and_then(|pdf| qq::input::document_of(&pdf).ok());
+    document.and_then(|document| document.text.whole().ok()).unwrap_or_default()
 }

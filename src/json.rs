@@ -11,6 +11,37 @@ pub fn leading(text: &str) -> Option<&str> {
     Some(&text[..values.byte_offset()])
 }
 
+/// Just after the closing quote of the string at `start`.
+#[inline]
+pub fn string_end(bytes: &[u8], start: usize) -> Option<usize> {
+    bytes.get(start).filter(|byte| **byte == b'"')?;
+    let mut at = start + 1;
+    loop {
+        at += memchr::memchr2(b'"', b'\\', bytes.get(at..)?)?;
+        if bytes[at] == b'"' {
+            return Some(at + 1);
+        }
+        at += 2;
+    }
+}
+
+/// Where the value at `start` seems to end, if it can't be read.
+pub fn broken_end(bytes: &[u8], start: usize) -> usize {
+    let (mut at, mut depth) = (start, 0);
+    while at < bytes.len() {
+        match bytes[at] {
+            b'"' => at = string_end(bytes, at).unwrap_or(bytes.len()) - 1,
+            b'{' | b'[' => depth += 1,
+            b'}' | b']' | b',' if depth == 0 => return at + 1,
+            b'}' | b']' if depth == 1 => return at + 1,
+            b'}' | b']' => depth -= 1,
+            _ => {}
+        }
+        at += 1;
+    }
+    bytes.len()
+}
+
 pub fn is_valid(text: &str) -> bool {
     serde_json::from_str::<IgnoredAny>(text).is_ok()
 }

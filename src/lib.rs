@@ -33,6 +33,7 @@ mod signals;
 pub mod stop;
 pub mod table;
 pub mod text;
+mod threads;
 pub mod workspace;
 
 use error::{Exit, Kind};

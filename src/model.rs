@@ -68,7 +68,11 @@ pub struct Content {
 
 impl Content {
     pub fn piped(text: String) -> Self {
-        Self { name: None, body: Block::Text(text) }
+        Self::text(None, text)
+    }
+
+    pub fn text(name: Option<String>, text: String) -> Self {
+        Self { name, body: Block::Text(text) }
     }
 
     pub fn text_size(&self) -> usize {

@@ -3,7 +3,12 @@
 use crate::error::{Error, Kind, Result};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::thread;
 use std::time::{Duration, Instant};
+
+/// How often a wait for another thread looks whether to give up.
+pub const POLL: Duration = Duration::from_millis(5);
 
 /// Long loops ask this whether to go on. A cancel reaches all clones.
 #[derive(Clone, Default)]
@@ -40,5 +45,21 @@ impl Stop {
             return Err(Error::new(Kind::Timeout, "no answer: working through the input took longer than --timeout"));
         }
         Ok(())
+    }
+
+    /// Does work that can't be interrupted on a thread of its own, which is not waited for once this is set.
+    pub fn wait_for<Done: Send + 'static>(
+        &self,
+        thread: thread::Builder,
+        work: impl FnOnce() -> Done + Send + 'static,
+    ) -> Result<Done> {
+        let (sender, result) = channel();
+        thread.spawn(move || sender.send(work()).ok())?;
+        loop {
+            match result.recv_timeout(POLL) {
+                Err(RecvTimeoutError::Timeout) => self.check()?,
+                received => return Ok(received.expect("the work does not panic")),
+            }
+        }
     }
 }

@@ -219,6 +219,19 @@ pub fn within(mut text: String, size: usize) -> String {
     text
 }
 
+/// Where its first time of day with seconds ends, as in `10:00:00`.
+pub fn end_of_time(text: &str) -> Option<usize> {
+    let is_time = |bytes: &[u8]| {
+        bytes[2] == b':' && bytes[5] == b':' && [0, 1, 3, 4, 6, 7].iter().all(|at| bytes[*at].is_ascii_digit())
+    };
+    text.as_bytes().windows(8).position(is_time).map(|start| start + 8)
+}
+
+/// One of qq's own patterns. Without Unicode's classes it is built far sooner.
+pub fn ascii_pattern(pattern: &str) -> regex::bytes::Regex {
+    regex::bytes::RegexBuilder::new(pattern).unicode(false).build().expect("the pattern is valid")
+}
+
 /// On one line, with single spaces.
 pub fn flatten(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")

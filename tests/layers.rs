@@ -12,7 +12,19 @@ const LAYERS: [&[&str]; 7] = [
     &["engine"],
     &["input", "table", "data", "overview", "lookup", "records", "prompt", "secrets", "workspace", "history", "config"],
     &["backend", "daemon", "pool", "claude"],
-    &["model", "text", "json", "error", "environment", "descriptor", "fingerprint", "frames", "signals", "stop"],
+    &[
+        "model",
+        "text",
+        "json",
+        "error",
+        "environment",
+        "descriptor",
+        "fingerprint",
+        "frames",
+        "signals",
+        "stop",
+        "threads",
+    ],
 ];
 
 /// A file's code, without its tests.

@@ -10,7 +10,7 @@ libfuzzer_sys::fuzz_target!(|input: (u16, &str, Vec<u8>)| {
     let Ok(document) = qq::input::document_of(&bytes) else { return };
     let documents = vec![document];
     let stop = Stop::never();
-    let tables = Tables::of(&documents, Default::default(), &stop).unwrap();
+    let tables = Tables::of(&documents, &stop).unwrap();
     assert!(qq::overview::profile::write(&tables, 0, 4096, &stop).unwrap().len() <= 4096);
     let scope = Scope::new(&tables, documents);
     let replies = ALL.iter().map(|look_up| format!("@qq {} {words}", look_up.verb));

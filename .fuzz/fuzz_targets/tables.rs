@@ -11,7 +11,7 @@ libfuzzer_sys::fuzz_target!(|input: (u16, &str)| {
     let (budget, stop) = (1024 + usize::from(input.0), &Stop::never());
     for kind in [Kind::Table, Kind::Json, Kind::JsonLines] {
         let documents = [Document::new(None, kind, input.1.to_string().into())];
-        let tables = Tables::of(&documents, Default::default(), stop).unwrap();
+        let tables = Tables::of(&documents, stop).unwrap();
         assert!(profile::write(&tables, 0, budget, stop).unwrap().len() <= budget);
         let Some(table) = tables.all().first() else { continue };
         let told = Session::new(&tables).run("SELECT * FROM t", budget, stop).unwrap();

@@ -30,6 +30,8 @@ pub struct Request {
     pub setup: Setup,
     pub message: Message,
     pub role: Role,
+    /// Its text is wanted as it arrives, whatever its role, to tell what it has cost so far.
+    pub is_metered: bool,
 }
 
 /// A way to a model, for the length of one job.

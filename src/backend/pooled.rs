@@ -72,7 +72,7 @@ impl Backend for Pooled<'_> {
             },
             timeout: self.route.timeout,
             idle: self.route.pool_idle,
-            stream: request.role == Role::LiveAnswer,
+            stream: request.role == Role::LiveAnswer || request.is_metered,
         };
         self.client.ask(order, on_progress).map_err(|error| self.route.advise_on_login(error))
     }

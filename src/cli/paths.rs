@@ -1,5 +1,6 @@
 //! Whether a word on the command line was meant as a path.
 
+use crate::workspace::files::is_convertible;
 use std::ffi::{OsStr, OsString};
 use std::path::{Component, Path, PathBuf};
 
@@ -34,11 +35,14 @@ impl Base {
     }
 
     /// For the words after a quoted question. One that exists makes all of them paths, so that a misspelt one is an
-    /// error and not a word. After a question mark, it is enough that they look like names of files.
-    pub fn are_paths(&self, operands: &[OsString], question_has_ended: bool) -> bool {
+    /// error and not a word. `node.js` may be a word, so a name that does not exist must be one that data has,
+    /// unless `any_name` will do.
+    pub fn are_paths(&self, operands: &[OsString], any_name: bool) -> bool {
         let is_meant = |word: &OsString| {
             let word = word.to_string_lossy();
-            is_pattern(&word) || self.is_in_a_folder(&word) || (question_has_ended && looks_like_a_file(&word))
+            is_pattern(&word)
+                || self.is_in_a_folder(&word)
+                || (looks_like_a_file(&word) && (any_name || is_data(&word)))
         };
         !operands.is_empty() && (operands.iter().any(|word| self.has(word)) || operands.iter().all(is_meant))
     }
@@ -64,6 +68,11 @@ impl Base {
         let found: Vec<PathBuf> = matches.map(|path| path.strip_prefix(&self.0).unwrap_or(&path).into()).collect();
         if found.is_empty() { None } else { Some(found) }
     }
+}
+
+fn is_data(name: &str) -> bool {
+    const ENDINGS: [&str; 10] = ["log", "txt", "csv", "tsv", "json", "jsonl", "html", "diff", "patch", "png"];
+    is_convertible(name) || name.rsplit('.').next().is_some_and(|ending| ENDINGS.contains(&ending))
 }
 
 fn is_hidden(path: &Path) -> bool {

@@ -65,7 +65,7 @@ pub fn sort(definition: &Command, arguments: &[OsString]) -> Result<SortedArgume
     let has_recipe = tokens.iter().any(|token| token.is("recipe"));
     let start = tokens.iter().position(|token| matches!(token.role, Role::Word | Role::Escaped));
     let (leading, rest) = tokens.split_at(start.unwrap_or(tokens.len()));
-    let sorter = Sorter { lexer, has_recipe };
+    let sorter = Sorter { lexer, has_recipe, is_gate: tokens.iter().any(makes_a_gate) };
     let mut line = SortedArguments::default();
     line.take_options(leading);
     match rest.first().map(|token| token.role) {
@@ -78,6 +78,11 @@ pub fn sort(definition: &Command, arguments: &[OsString]) -> Result<SortedArgume
         Some(_) => line.words.extend_from_slice(rest[0].operands()),
         None if has_recipe => {}
         None => sorter.refuse_lone_glued_value(leading)?,
+    }
+    if let [word] = arguments
+        && ["help", "version", "doctor", "history"].iter().any(|mode| word == mode)
+    {
+        line.note = Some(format!("asking the model; for qq's own {0}, run qq --{0}", word.display()));
     }
     Ok(line)
 }
@@ -92,7 +97,7 @@ fn refuse_unquoted_command(tokens: &[Token]) -> Result<()> {
         let was_quoted = command.to_string_lossy().contains(|c: char| c.is_whitespace() || ";|&<>".contains(c));
         let is_before_question = matches!(next.role, Role::Word) && is_whole_question(&next.typed[0]);
         // `--then` needs one of these, so it is qq's.
-        let is_before_gate = next.is("open_on_yes") || next.is("open_on_no");
+        let is_before_gate = makes_a_gate(next);
         if takes_a_command(option) && !was_quoted && !is_before_question && !is_before_gate {
             let (name, next) = (name.display(), next.typed[0].display());
             let whole = quoted(&typed(&tokens[index..])[1..]);
@@ -104,6 +109,10 @@ fn refuse_unquoted_command(tokens: &[Token]) -> Result<()> {
         }
     }
     Ok(())
+}
+
+fn makes_a_gate(token: &Token) -> bool {
+    token.is("open_on_yes") || token.is("open_on_no")
 }
 
 /// One argument is a script already. Several are the words of one command.
@@ -126,6 +135,7 @@ struct Operands<'a> {
 struct Sorter<'a> {
     lexer: Lexer<'a>,
     has_recipe: bool,
+    is_gate: bool,
 }
 
 impl Sorter<'_> {
@@ -164,11 +174,12 @@ impl Sorter<'_> {
         let is_plain_folder = |path: &OsString| base.is_plainly_a_folder(path);
         let (first, after_first) = words.split_first()?;
         let (last, before_last) = words.split_last()?;
+        // After a question mark nothing is a word, and a gate must not open for want of its file.
+        let any_name = ends_asking(first) || self.is_gate;
         let guess = |question, paths| Some(Operands { question, paths, is_guess: true });
         if are_plain_files(words) || (self.has_recipe && all_exist(words)) {
             guess(None, words)
-        } else if after_first.is_empty() || is_whole_question(first) && base.are_paths(after_first, ends_asking(first))
-        {
+        } else if after_first.is_empty() || is_whole_question(first) && base.are_paths(after_first, any_name) {
             Some(Operands { question: Some(first), paths: after_first, is_guess: false })
         } else if is_whole_question(last) && all_exist(before_last) {
             guess(Some(last), before_last)

@@ -5,6 +5,7 @@ use super::cells::Cells;
 use super::edges::{self, Held};
 use super::misfits::Misfits;
 use super::number::Mark;
+use super::subtotals::Subtotals;
 use super::survey::{Column, MAX_COLUMNS, SAMPLE_BYTES, Survey, Type, column_names};
 use super::value::quoted;
 use crate::error::Result;
@@ -12,6 +13,7 @@ use crate::input::Text;
 use crate::stop::Stop;
 use crate::table::{Doubt, Flow, Head, Hints, Row, RowKind, Stream};
 use crate::text::counted;
+use std::sync::OnceLock;
 
 /// Rows are read a block at a time, and the head is found in the first.
 const BLOCK: u64 = 128 << 10;
@@ -19,11 +21,14 @@ const BLOCK: u64 = 128 << 10;
 const FOOT_BYTES: u64 = 1024;
 /// From this size on, two threads each take half of the columns.
 const TWO_THREADS_FROM: u64 = 1 << 20;
+const LABELLED_AS_TOTAL: &str = "kept, though labelled as a total; a sum may count it twice";
 
 pub struct Delimited {
     text: Text,
     head: Head,
     names: Vec<String>,
+    /// Where the rows start that hold the sums of others, in order. The survey finds them.
+    subtotals: OnceLock<Vec<u64>>,
 }
 
 /// What one thread learns.
@@ -50,7 +55,9 @@ impl Delimited {
             // The header is told by the rows below it, and some of those are very long.
             let has_rows = |head: &Head| opening[head.body..].matches('\n').nth(2).is_some();
             if flow == Flow::Ended || head.as_ref().is_some_and(has_rows) {
-                return Ok(head.map(|head| Self { text: text.clone(), names: column_names(&head.names), head }));
+                let Some(head) = head else { return Ok(None) };
+                let names = column_names(&head.names);
+                return Ok(Some(Self { text: text.clone(), head, names, subtotals: OnceLock::new() }));
             }
             length *= 4;
         }
@@ -67,7 +74,8 @@ impl Delimited {
             let flow = if block.is_empty() { Flow::Ended } else { Flow::Open };
             stream.feed(&block, flow, |text, row| {
                 offset += row.span.len() as u64;
-                visit(text, row, offset - row.span.len() as u64, self.fit(text, row))
+                let start = offset - row.span.len() as u64;
+                visit(text, row, start, self.fit(text, row, start))
             })?;
             if flow == Flow::Ended {
                 break;
@@ -77,7 +85,7 @@ impl Delimited {
     }
 
     #[inline]
-    fn fit(&self, text: &str, row: &Row) -> Fit {
+    fn fit(&self, text: &str, row: &Row, offset: u64) -> Fit {
         let names = &self.head.names;
         match row.kind {
             RowKind::Blank | RowKind::Decoration => Fit::Gap,
@@ -87,6 +95,9 @@ impl Delimited {
             }
             _ if names.len() > 1 && names.iter().enumerate().all(|(at, name)| row.text(text, at) == *name) => {
                 Fit::LeftOut("left out: the header again")
+            }
+            _ if self.subtotals.get().is_some_and(|starts| starts.binary_search(&offset).is_ok()) => {
+                Fit::LeftOut("left out: the totals of rows above")
             }
             RowKind::Cells => Fit::Data,
         }
@@ -129,7 +140,7 @@ impl Delimited {
             } else if is_in_foot {
                 pass.foot.push(held());
             } else {
-                note_oddities(&mut pass.misfits, &row.text(text, 0), is_short, offset);
+                note_oddities(&mut pass.misfits, (0..row.cells.len()).map(|at| row.text(text, at)), is_short, offset);
                 pass.columns.iter_mut().zip(mine.clone()).for_each(|(column, at)| column.add(&row.text(text, at)));
             }
             Ok(())
@@ -155,6 +166,12 @@ impl Delimited {
         let mut survey = Survey { kept: 0..pass.rows, notes: self.head_notes(), ..Survey::default() };
         let ends = self.settle_edges(&mut pass, &mut survey);
         let (mark, is_proven) = self.usual_mark(&pass.columns);
+        if pass.misfits.has(LABELLED_AS_TOTAL) && self.subtotals.get().is_none() {
+            let found = self.find_subtotals(&pass.columns, mark, stop)?;
+            if !self.subtotals.get_or_init(|| found).is_empty() {
+                return self.survey(stop);
+            }
+        }
         let is_doubtful = !is_proven && self.separator() != Some(b',');
         if let Some(cell) = pass.columns.iter().find_map(Cells::ambiguous_cell).filter(|_| is_doubtful) {
             let reading = if mark == Mark::Comma { "comma" } else { "point" };
@@ -175,11 +192,24 @@ impl Delimited {
         Ok(survey)
     }
 
+    fn find_subtotals(&self, columns: &[Cells], usual: Mark, stop: &Stop) -> Result<Vec<u64>> {
+        let numbers = columns.iter().enumerate().filter_map(|(at, column)| Some((at, column.sums(usual)?.1)));
+        let (mut subtotals, mut starts) = (Subtotals::new(numbers.collect()), Vec::new());
+        self.for_each_row(stop, |text, row, offset, fit| {
+            let cells: Vec<_> = (0..self.width()).map(|at| row.text(text, at)).collect();
+            if fit == Fit::Data && subtotals.take(&cells, edges::is_labelled_as_total(cells.iter())) {
+                starts.push(offset);
+            }
+            Ok(())
+        })?;
+        Ok(starts)
+    }
+
     /// Adds the held rows that are data to the columns, and gives the first and the last row of data.
     fn settle_edges(&self, pass: &mut Pass, survey: &mut Survey) -> Vec<Held> {
         let Pass { columns, foot, misfits, .. } = pass;
         let mut add = |columns: &mut [Cells], row: &Held| {
-            note_oddities(misfits, &row.cells[0], row.is_short, row.offset);
+            note_oddities(misfits, row.cells.iter(), row.is_short, row.offset);
             columns.iter_mut().zip(&row.cells).for_each(|(column, cell)| column.add(cell));
         };
         let mut remarks = foot.split_off(foot.iter().rposition(|row| !row.could_be_footnote()).map_or(0, |at| at + 1));
@@ -270,11 +300,11 @@ enum Fit {
 
 /// Of a row that stays in the table.
 #[inline]
-fn note_oddities(misfits: &mut Misfits, first_cell: &str, is_short: bool, offset: u64) {
+fn note_oddities(misfits: &mut Misfits, cells: impl Iterator<Item = impl AsRef<str>>, is_short: bool, offset: u64) {
     if is_short {
         misfits.add("kept with too few cells; the rest are null", offset);
     }
-    if edges::is_total_label(first_cell) {
-        misfits.add("kept, though labelled as a total; a sum may count it twice", offset);
+    if edges::is_labelled_as_total(cells) {
+        misfits.add(LABELLED_AS_TOTAL, offset);
     }
 }

@@ -2,7 +2,6 @@
 
 use super::cells::Cells;
 use super::number::{self, Mark};
-use super::sums::Sums;
 use super::value::quoted;
 
 const TOTAL_LABELS: [&str; 12] = [
@@ -85,7 +84,7 @@ impl Held {
             let Some(value) = number::read(cell).and_then(|readings| readings.under(mark)) else { continue };
             let (low, high) = sums.range().map_or((0.0, 0.0), |(low, high)| (low.as_f64(), high.as_f64()));
             let stands_out = !(low..=high).contains(&value.as_f64());
-            if !is_sum_of(&sums, value.as_f64(), cell, mark) {
+            if !is_sum_of(sums.count, sums.sum(), value.as_f64(), cell, mark) {
                 others_seen += 1;
             } else if stands_out || self.has_total_label() {
                 sums_seen += 1;
@@ -97,16 +96,25 @@ impl Held {
     }
 }
 
+/// The label stands first, or after the name of its group.
 #[inline]
-pub fn is_total_label(cell: &str) -> bool {
-    // A spreadsheet labels its subtotals `North Total`.
-    number::is_one_of(cell.strip_suffix(':').unwrap_or(cell), &TOTAL_LABELS) || cell.ends_with(" Total")
+pub fn is_labelled_as_total(cells: impl Iterator<Item = impl AsRef<str>>) -> bool {
+    cells.filter(|cell| !cell.as_ref().is_empty()).take(2).any(|cell| is_total_label(cell.as_ref()))
+}
+
+#[inline]
+fn is_total_label(cell: &str) -> bool {
+    // Subtotals are labelled `North Total`, `Total for North` or `Subtotal North`.
+    let cell = cell.strip_suffix(':').unwrap_or(cell);
+    number::is_one_of(cell, &TOTAL_LABELS)
+        || [" Total", " total", " Subtotal", " subtotal"].iter().any(|end| cell.ends_with(end))
+        || ["Total ", "Subtotal ", "Summe "].iter().any(|start| cell.starts_with(start))
 }
 
 /// A spreadsheet adds before it rounds, so its total is a little off that of the figures it shows.
-fn is_sum_of(sums: &Sums, value: f64, cell: &str, mark: Mark) -> bool {
+pub fn is_sum_of(count: u64, sum: f64, value: f64, cell: &str, mark: Mark) -> bool {
     let fraction = cell.rsplit_once(if mark == Mark::Point { '.' } else { ',' }).map_or("", |(_, fraction)| fraction);
     let last_digit = 0.1_f64.powi(fraction.bytes().take_while(u8::is_ascii_digit).count() as i32);
-    let rounding = (last_digit * (sums.count as f64).sqrt()).min(value.abs() / 1000.0);
-    (value - sums.sum()).abs() <= rounding.max(value.abs() * 1e-9)
+    let rounding = (last_digit * (count as f64).sqrt()).min(value.abs() / 1000.0);
+    (value - sum).abs() <= rounding.max(value.abs() * 1e-9)
 }

@@ -22,6 +22,10 @@ impl Misfits {
         }
     }
 
+    pub fn has(&self, remark: &str) -> bool {
+        self.0.iter().any(|(known, ..)| *known == remark)
+    }
+
     /// Such as `2 rows (line 7, 90) left out: too many cells`.
     pub fn notes(&self, text: &Text) -> Result<Vec<String>> {
         let mut notes = Vec::new();

@@ -11,6 +11,7 @@ mod json;
 mod lines;
 mod misfits;
 pub mod number;
+mod subtotals;
 mod sums;
 mod survey;
 mod tally;
@@ -25,18 +26,14 @@ pub use tally::Counts;
 
 use crate::error::Result;
 use crate::input::{Document, Kind, Text};
-use crate::stop::Stop;
-use crate::table::Hints;
+use crate::stop::{POLL, Stop};
 use delimited::Delimited;
 use json::Records;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, TryLockError};
-use std::time::Duration;
 
 /// Of one JSON document. Smaller lists stay part of the text around the tables.
 pub const MAX_JSON_TABLES: usize = 32;
-/// How often a wait for another thread looks whether to give up.
-pub const POLL: Duration = Duration::from_millis(5);
 
 enum Source {
     Delimited(Delimited),
@@ -116,11 +113,11 @@ pub struct Tables {
 
 impl Tables {
     /// Reads only the opening of a table, but all of a JSON document.
-    pub fn of(documents: &[Document], hints: Hints, stop: &Stop) -> Result<Self> {
+    pub fn of(documents: &[Document], stop: &Stop) -> Result<Self> {
         let mut tables = Vec::new();
         for (index, document) in documents.iter().enumerate() {
             stop.check()?;
-            for (source, place) in sources(document, hints, stop)? {
+            for (source, place) in sources(document, stop)? {
                 let name = if tables.is_empty() { "t".into() } else { format!("t{}", tables.len() + 1) };
                 tables.push(Arc::new(Table { name, document: index, place, source, survey: Mutex::default() }));
             }
@@ -159,7 +156,7 @@ pub fn survey_opening(text: &Text, bytes: u64, stop: &Stop) -> Result<Survey> {
     Records::new(text.slice(0..text.line_end(bytes)?), None).survey(stop)
 }
 
-fn sources(document: &Document, hints: Hints, stop: &Stop) -> Result<Vec<(Source, Option<Place>)>> {
+fn sources(document: &Document, stop: &Stop) -> Result<Vec<(Source, Option<Place>)>> {
     let text = &document.text;
     let in_json = |found: json::Found| {
         let place = Place { path: found.path.clone(), is_keyed: found.is_keyed, span: found.span() };
@@ -167,7 +164,7 @@ fn sources(document: &Document, hints: Hints, stop: &Stop) -> Result<Vec<(Source
     };
     Ok(match document.kind {
         Kind::Table => {
-            Delimited::open(text, hints)?.map(|table| (Source::Delimited(table), None)).into_iter().collect()
+            Delimited::open(text, document.hints)?.map(|table| (Source::Delimited(table), None)).into_iter().collect()
         }
         Kind::JsonLines | Kind::JsonLog => vec![(Source::Json(Records::new(text.clone(), None)), None)],
         Kind::Json => json::find(text, stop)?.into_iter().take(MAX_JSON_TABLES).map(in_json).collect(),

@@ -1,12 +1,8 @@
 //! Numbers as people write them: `1,234.50`, `1.234,50`, `$5`, `12 %` and `(7)`.
 
 use super::value::{EXACT_DIGITS, Value};
+use crate::table::MISSING;
 
-/// What stands for a missing value, in R, pandas, databases, spreadsheets and reports.
-const MISSING: [&str; 19] = [
-    "na", "n/a", "n.a.", "nan", "null", "none", "\\n", "<na>", "-", "--", "–", "—", "?", ".", "#n/a", "#div/0!",
-    "#value!", "#ref!", "#num!",
-];
 /// Longer ones come first, where one starts or ends with another.
 const UNITS: [&str; 38] = [
     "US$", "CA$", "AU$", "NZ$", "HK$", "R$", "A$", "C$", "$", "€", "£", "¥", "₹", "₩", "₽", "₺", "₪", "₫", "₴", "₱",

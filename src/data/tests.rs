@@ -8,7 +8,7 @@ pub fn tables(documents: &[(Kind, &str)]) -> Tables {
         Document::new(Some(format!("file{at}")), *kind, text.to_string().into())
     };
     let documents: Vec<Document> = documents.iter().enumerate().map(document).collect();
-    Tables::of(&documents, Hints::default(), &Stop::never()).unwrap()
+    Tables::of(&documents, &Stop::never()).unwrap()
 }
 
 /// The survey, and every row as a query gets it.
@@ -99,6 +99,17 @@ fn titles_units_totals_and_footnotes_are_left_out_and_named() {
         assert_eq!(first(Kind::Table, &format!("item,count\na,3\nb,4\n{foot}")).0.rows, 2, "{foot}");
     }
     assert_eq!(shown(&first(Kind::Table, "id,name\n1,a\n2,b\nExported today,\n").1), r#"1,"a" 2,"b""#);
+}
+
+#[test]
+fn subtotals_are_left_out_at_any_depth() {
+    let sheet = "area,town,sales\nN,a,1.5\nN,b,2\nN Total,,3.5\nS,c,4\nS,Total,4\nTotal for Europe,,7.5\n\
+        W,d,10\nW,e,20\n,Subtotal:,30\nGrand Total,,37.5\n";
+    let (survey, rows) = first(Kind::Table, sheet);
+    assert_eq!(shown(&rows), r#""N","a",1.5 "N","b",2 "S","c",4 "W","d",10 "W","e",20"#);
+    assert_eq!(survey.notes, ["5 rows (line 4, 6, 7, …) left out: the totals of rows above"]);
+    let by_sex = "year,sex,count\n2020,m,1\n2020,f,2\n2020,Total,3\n2021,m,4\n2021,f,5\n2021,Total,9\n";
+    assert_eq!(first(Kind::Table, by_sex).0.rows, 6);
 }
 
 #[test]

@@ -13,7 +13,7 @@ use super::run::Run;
 use crate::backend::Role;
 use crate::error::{Error, Kind, Result};
 use crate::input::Original;
-use crate::model::{Content, Coverage, Progress, Verdict};
+use crate::model::{Content, Coverage, Verdict};
 use crate::prompt::message::{self, Turn};
 use crate::prompt::{Form, notices, verdict};
 use crate::text;
@@ -110,12 +110,8 @@ fn converse(run: Run, mut turns: Vec<Turn>, look_ups: &mut LookUps) -> Result<St
         // Any reply may end in a look-up, so it is shown early only where that can be undone.
         let is_live = run.job.stream && (run.events.can_take_back() || !look_ups.are_possible());
         let mut draft = Draft::new(run.events, run.secrecy, look_ups.are_possible());
-        let reply = run.gateway.ask(prompt(run, &turns, look_ups, is_live), worth_keeping, &mut |progress| {
-            if progress == Progress::Accepted {
-                look_ups.warm_up();
-            }
-            draft.take(progress)
-        })?;
+        let mut show = |progress| if is_live { draft.take(progress) } else { Ok(()) };
+        let reply = run.gateway.ask(prompt(run, &turns, look_ups, is_live), worth_keeping, &mut show)?;
         if look_ups.are_asked_for_by(&reply) {
             draft.take_back()?;
             turns.push(look_ups.carry_out(run, reply)?);

@@ -86,11 +86,15 @@ impl Secrecy {
         }
     }
 
+    /// For text that is not printed as an answer. It stays as it is if a placeholder can't be restored.
+    pub fn restore_unchecked(&self, text: &str, target: Target) -> String {
+        let restorer = Restorer { vault: &self.hider.vault(), target, was_sent: &|_| true, on_value: &|_| {} };
+        restorer.restore(text).unwrap_or_else(|_| text.into())
+    }
+
     /// A placeholder is no valid URL or key, so a schema checks the real values.
     pub fn restore_for_check(&self, json: &str) -> String {
-        let restorer =
-            Restorer { vault: &self.hider.vault(), target: Target::Json, was_sent: &|_| true, on_value: &|_| {} };
-        restorer.restore(json).unwrap_or_else(|_| json.into())
+        self.restore_unchecked(json, Target::Json)
     }
 
     /// How much of a streaming reply can be restored now.

@@ -6,8 +6,6 @@ use encoding_rs::{Encoding, UTF_8};
 
 /// No colour or cursor code is longer, so one that starts further from a piece's end is whole.
 const LONGEST_CODE: usize = 64;
-/// An opening of this size without one LF uses some other line end.
-const LONG_WITHOUT_LF: usize = 8 << 10;
 
 /// Decodes and tidies one input.
 pub struct Decoder {
@@ -71,10 +69,7 @@ fn settled_length(text: &str) -> usize {
 fn lines_end_in_cr(opening: &str) -> bool {
     let count = |byte: u8| memchr::memchr_iter(byte, opening.as_bytes()).count();
     let (crs, lfs) = (count(b'\r'), count(b'\n'));
-    let is_long_without_lf = lfs == 0 && opening.len() >= LONG_WITHOUT_LF;
-    crs > 0
-        && !opening.contains("\r\n")
-        && (is_long_without_lf || table::is_table(&with_lf_line_ends(opening), Flow::Open))
+    crs > 0 && !opening.contains("\r\n") && (lfs == 0 || table::is_table(&with_lf_line_ends(opening), Flow::Open))
 }
 
 fn with_lf_line_ends(text: &str) -> String {

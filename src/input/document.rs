@@ -2,6 +2,7 @@
 
 use super::Text;
 use crate::model::Block;
+use crate::table::Hints;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
@@ -38,6 +39,8 @@ pub struct Document {
     pub name: Option<String>,
     pub kind: Kind,
     pub text: Text,
+    /// What is known of how it is written, if it is a table.
+    pub hints: Hints,
     /// The numbers of the lines that were printed in red, in order. The text has lost its colours.
     pub red_lines: Arc<[u32]>,
     /// What a reader would see of a large web page, or of text that is mostly base64.
@@ -55,7 +58,7 @@ pub struct Pdf {
 
 impl Document {
     pub fn new(name: Option<String>, kind: Kind, text: Text) -> Self {
-        Self { name, kind, text, red_lines: Arc::new([]), visible_text: None, pdf: None }
+        Self { name, kind, text, hints: Hints::default(), red_lines: Arc::new([]), visible_text: None, pdf: None }
     }
 
     /// What the model is told that it is called.

@@ -60,6 +60,7 @@ pub struct Loaded {
     pub media: Option<Block>,
     /// Under `Reading::Complete` always, and otherwise for plain text of up to a megabyte.
     pub original: Option<Original>,
+    pub hidden_sheets: Vec<String>,
     pub is_truncated: bool,
     pub had_bad_bytes: bool,
     pub is_mostly_unreadable: bool,

@@ -136,8 +136,7 @@ impl Loader<'_> {
         written.document.red_lines = decoder.red_lines.into();
         // From the markup as it was, since a table or an entity can hide a secret from the rules.
         if let Some(markup) = markup {
-            let visible = text::show_controls(&page::text(&markup), Reading::Tidy);
-            let text = self.write_as(Kind::Prose, self.name, &visible)?.document.text;
+            let text = self.write_as(Kind::Prose, self.name, &page::text(&markup))?.document.text;
             let is_sent_as_text = markup.len() >= SMALLEST_PAGE && matches!(intake.limit, Limit::Keep);
             written.document.visible_text = is_sent_as_text.then_some(text);
         }
@@ -156,12 +155,12 @@ impl Loader<'_> {
         match unpacked {
             Unpacked::Markdown(file) => of_converted.load(&Stream::new(file, what), None),
             Unpacked::Bytes(file) => self.load_at_depth(Source::new(&Stream::new(file, what), None), what, depth + 1),
-            Unpacked::Sheets(sheets) => {
-                let mut loaded = Loaded::default();
-                for sheet in sheets {
-                    let name = format!("{}, sheet {}", of_converted.name.unwrap_or("the workbook"), sheet.name);
-                    let csv = text::show_controls(&sheet.csv, Reading::Tidy);
-                    let written = of_converted.write_as(Kind::Table, Some(&name), &csv)?;
+            Unpacked::Sheets(book) => {
+                let mut loaded = Loaded { hidden_sheets: book.hidden, ..Loaded::default() };
+                for sheet in book.sheets {
+                    let file = of_converted.name.unwrap_or("the workbook");
+                    let name = format!("{file}, sheet {}", converted.hider.hide(&sheet.name));
+                    let written = of_converted.write_as(Kind::Table, Some(&name), &sheet.csv)?;
                     loaded.is_truncated |= written.is_truncated;
                     loaded.documents.push(written.document);
                 }
@@ -192,7 +191,7 @@ impl Loader<'_> {
     }
 
     fn load_pdf_text(&mut self, text: &str, pages: usize, pdf: &[u8]) -> Result<Loaded> {
-        let mut written = self.write_as(Kind::Prose, self.name, &text::show_controls(text, Reading::Tidy))?;
+        let mut written = self.write_as(Kind::Prose, self.name, text)?;
         let may_be_sent = pages <= MAX_PAGES_TO_SEND && !written.has_secret;
         let sendable = may_be_sent.then(|| media::block(media::PDF, pdf, "").ok()).flatten();
         written.document.pdf = Some(Pdf { sendable: sendable.map(Arc::new) });
@@ -206,8 +205,10 @@ impl Loader<'_> {
         writer.finish()
     }
 
+    /// For text that was converted from something else.
     fn write_as(&mut self, kind: Kind, name: Option<&str>, text: &str) -> Result<Written> {
-        Loader { intake: self.intake, store: self.store, name, kind: Some(kind) }.write(text)
+        let tidy = text::show_controls(text, Reading::Tidy);
+        Loader { intake: self.intake, store: self.store, name, kind: Some(kind) }.write(&tidy)
     }
 }
 

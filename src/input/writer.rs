@@ -66,7 +66,8 @@ impl<'a> Writer<'a> {
         };
         let kind = self.kind.map_or_else(|| kind::by_samples(self.name.as_deref(), &text), Ok)?;
         let is_truncated = self.ends.is_some_and(|ends| ends.has_dropped);
-        Ok(Written { document: Document::new(self.name, kind, text), is_truncated, has_secret: self.has_secret })
+        let document = Document { hints: self.intake.hints, ..Document::new(self.name, kind, text) };
+        Ok(Written { document, is_truncated, has_secret: self.has_secret })
     }
 
     fn keep(&mut self, settled: &Settled) -> Result<()> {

@@ -192,9 +192,6 @@ impl Inquiry {
         inherit(&mut overrides.max_input, &earlier.max_input);
         inherit(&mut overrides.max_total, &earlier.max_total);
         inherit(&mut overrides.overflow, &earlier.overflow);
-        self.encoding = self.encoding.or_else(|| values::encoding(earlier.encoding.as_ref()?).ok());
-        self.table_hints.separator = self.table_hints.separator.or(earlier.separator);
-        self.table_hints.no_header |= earlier.no_header;
         let has_own_prompt = matches!(self.wanted, Wanted::Verdict { .. } | Wanted::Command);
         if !has_own_prompt && self.question.is_some() {
             inherit(&mut self.recipe, &earlier.recipe);

@@ -72,7 +72,7 @@ pub struct Scope {
     documents: Vec<Document>,
     /// The same, but with its text in place of a page that the model has passages of.
     searched: Vec<Document>,
-    pub sql: sql::Session,
+    sql: sql::Session,
 }
 
 impl Scope {

@@ -5,11 +5,11 @@ use super::lines;
 use super::tools::{self, Name};
 use crate::error::{Context, Kind, Result};
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, ClientJsonRpcMessage, Implementation, ListToolsResult,
-    PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig, ServerJsonRpcMessage,
+    CallToolRequestParams, CallToolResponse, Implementation, ListToolsResult, PaginatedRequestParams,
+    ProgressNotificationParam, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
-use rmcp::transport::{Transport, async_rw::AsyncRwTransport};
+use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use std::sync::{Arc, OnceLock};
 use tokio::sync::{SetOnce, watch};
@@ -22,10 +22,13 @@ pub async fn run(startup: Startup) -> Result<()> {
     let closed = Arc::new(SetOnce::new());
     let (stdin, stdout) = rmcp::transport::io::stdio_pipes();
     let (to_mend, mended) = tokio::io::duplex(PIPE_SIZE);
-    tokio::spawn(lines::pass_on(stdin, to_mend));
-    let transport = Watched { transport: AsyncRwTransport::new_server(mended, stdout), closed: closed.clone() };
-    let server = Server { startup: Arc::new(startup), closed };
-    match server.serve(transport).await {
+    let server = Server { startup: Arc::new(startup), closed: closed.clone() };
+    tokio::spawn(async move {
+        lines::pass_on(stdin, to_mend).await;
+        // The SDK itself would let the calls run on, and spend, for some seconds.
+        closed.set(()).ok()
+    });
+    match server.serve(AsyncRwTransport::new_server(mended, stdout)).await {
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
         started => started.context(Kind::Io, failed)?.waiting().await.map(drop).context(Kind::Io, failed),
     }
@@ -97,34 +100,5 @@ async fn report_progress(context: &RequestContext<RoleServer>, mut steps: watch:
         let mut notice = ProgressNotificationParam::new(token.clone(), step.done as f64).with_message(step.message);
         notice.total = step.total.map(|total| total as f64);
         let _ = context.peer.notify_progress(notice).await;
-    }
-}
-
-/// A transport that tells of its end. The SDK itself would let the calls run on, and spend, for some seconds.
-struct Watched<T> {
-    transport: T,
-    closed: Arc<SetOnce<()>>,
-}
-
-impl<T: Transport<RoleServer>> Transport<RoleServer> for Watched<T> {
-    type Error = T::Error;
-
-    fn send(
-        &mut self,
-        message: ServerJsonRpcMessage,
-    ) -> impl Future<Output = std::result::Result<(), T::Error>> + Send + 'static {
-        self.transport.send(message)
-    }
-
-    async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
-        let message = self.transport.receive().await;
-        if message.is_none() {
-            let _ = self.closed.set(());
-        }
-        message
-    }
-
-    async fn close(&mut self) -> std::result::Result<(), T::Error> {
-        self.transport.close().await
     }
 }

@@ -133,25 +133,11 @@ fn bracketed(reply: &str) -> impl Iterator<Item = &str> {
     let mut rest = reply;
     std::iter::from_fn(move || {
         rest = &rest[rest.find(['{', '['])?..];
-        let size = json::leading(rest).map_or_else(|| bracketed_size(rest), str::len);
+        let size = json::leading(rest).map_or_else(|| json::broken_end(rest.as_bytes(), 0), str::len);
         let (found, after) = rest.split_at(size);
         rest = after;
         Some(found)
     })
-}
-
-/// How far it is to the bracket that closes the one at the start.
-fn bracketed_size(text: &str) -> usize {
-    let mut depth = 0;
-    for (at, byte) in text.bytes().enumerate() {
-        match byte {
-            b'{' | b'[' => depth += 1,
-            b'}' | b']' if depth == 1 => return at + 1,
-            b'}' | b']' => depth -= 1,
-            _ => {}
-        }
-    }
-    text.len()
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! The members of a JSON object, as text. Parsing them into values would round numbers and drop repeated keys.
 
-use crate::json::{on_one_line, string};
+use crate::json::{on_one_line, string, string_end};
 use crate::table::names;
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
@@ -68,15 +68,7 @@ fn without_needless_escapes(json: &str) -> String {
 
 /// Of the string that `json` starts with, with its quotes.
 pub fn string_length(json: &str) -> usize {
-    let mut at = 1;
-    while let Some(byte) = json.as_bytes().get(at) {
-        match byte {
-            b'"' => return at + 1,
-            b'\\' => at += 2,
-            _ => at += 1,
-        }
-    }
-    json.len()
+    string_end(json.as_bytes(), 0).unwrap_or(json.len())
 }
 
 /// The members that a path leads to or through, and what is left of the path. A key may itself hold dots.

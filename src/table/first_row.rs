@@ -1,8 +1,8 @@
 //! Whether a table's first row names its columns, or is data like the rows below it.
 //!
-//! Each column votes. A table of nothing but words shows no sign either way, and is taken to have a header.
+//! Each column votes. One of short words that all differ shows no sign either way, and is taken to have a name.
 
-use super::line::{Line, is_numeric, is_year};
+use super::line::{Line, MISSING, is_numeric, is_sentence, is_year};
 
 /// What a column's first cell suggests.
 #[derive(Clone, Copy, PartialEq)]
@@ -40,7 +40,7 @@ fn vote(first: &str, below: &[&str]) -> Option<Vote> {
     } else if mostly(&has_digit) && has_digit(first) {
         let first = shape(first);
         mostly(&|cell| shape(cell) == first).then_some(Vote::Datum)
-    } else if below.contains(&first) {
+    } else if below.contains(&first) || (is_sentence(first) && !first.ends_with(['?', ':']) && mostly(&is_sentence)) {
         Some(Vote::Datum)
     } else {
         (below.len() > 1 && below.iter().all(|cell| has_digit(cell))).then_some(Vote::Name)
@@ -58,7 +58,7 @@ fn is_series(texts: &[String]) -> bool {
 }
 
 fn is_missing(text: &str) -> bool {
-    ["", "-", "?", "na", "n/a", "nan", "null", "none", "\\n"].iter().any(|word| text.eq_ignore_ascii_case(word))
+    text.is_empty() || MISSING.iter().any(|word| text.eq_ignore_ascii_case(word))
 }
 
 /// Of what is numeric, that which has a mark between digits that no number has.

@@ -8,13 +8,14 @@ use super::row::{Flow, Quoting, Row, RowKind};
 use super::sample::Sample;
 use super::separator::{self, SEPARATORS};
 use super::{first_row, names};
+use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
 /// So many lines may stand above a drawn table's rule: a prompt and a query, or a heading and a sentence.
 const MAX_LINES_ABOVE_RULE: usize = 20;
 
 /// What the user has said of a table that qq cannot tell by itself.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Hints {
     pub separator: Option<u8>,
     pub no_header: bool,

@@ -69,10 +69,6 @@ fn is_written(line: &Line) -> bool {
     bare.any(|text| is_cut(text) || (line.is_spaced && is_phrase(text))) || line.filled < 2
 }
 
-/// Such as `10:00:00`.
 fn has_clock_time(text: &str) -> bool {
-    let is_time = |marks: &[u8]| {
-        marks.iter().zip(b"0:00:00").all(|(mark, form)| mark == form || (*form == b'0' && mark.is_ascii_digit()))
-    };
-    text.as_bytes().windows("0:00:00".len()).any(is_time)
+    crate::text::end_of_time(text).is_some()
 }

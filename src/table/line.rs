@@ -6,6 +6,14 @@ use super::row::{Cell, Flow, Row, RowKind};
 use crate::text;
 use std::collections::HashSet;
 
+/// What stands for a missing value, in R, pandas, databases, spreadsheets and reports.
+pub const MISSING: [&str; 19] = [
+    "na", "n/a", "n.a.", "nan", "null", "none", "\\n", "<na>", "-", "--", "–", "—", "?", ".", "#n/a", "#div/0!",
+    "#value!", "#ref!", "#num!",
+];
+
+const MARKS: [char; 3] = [',', ';', '|'];
+
 /// A row of the sample that has something in it.
 pub struct Line {
     /// From 1, as a spreadsheet counts.
@@ -18,8 +26,8 @@ pub struct Line {
     pub follows_gap: bool,
     /// A space follows each comma or semicolon, as in a sentence.
     pub is_spaced: bool,
-    /// No quote stands where this separator leaves no room for one.
-    pub has_clean_quotes: bool,
+    /// No cell without quotes holds one, and no cut is right beside another separator.
+    pub is_cut_cleanly: bool,
 }
 
 impl Line {
@@ -47,6 +55,11 @@ impl Line {
         let Some(words) = self.texts[0].strip_prefix('#') else { return false };
         self.width() == 1 || words.contains(':') || words.split_whitespace().count() > 2
     }
+}
+
+/// More words than a column's name usually has.
+pub fn is_sentence(text: &str) -> bool {
+    text.split(' ').count() > 4
 }
 
 /// A number, a date or a time.
@@ -77,12 +90,13 @@ pub fn read_lines(text: &str, start: usize, dialect: Dialect, flow: Flow, most: 
         let texts: Vec<String> = (0..row.cells.len()).map(|column| text::flatten(&row.text(text, column))).collect();
         let starts_with_space = |cell: &Cell| text[cell.span.clone()].starts_with(' ');
         let is_clean = |(cell, text): (&Cell, &String)| cell.is_quoted || !text.contains('"');
+        let is_at_another = |pair: &[String]| pair[0].ends_with(MARKS) || pair[1].starts_with(MARKS);
         lines.push(Line {
             number,
             filled: texts.iter().filter(|text| !text.is_empty()).count(),
             follows_gap: lines.last().is_some_and(|last| last.number + 1 < number),
             is_spaced: dialect.separator != Some(b'|') && row.cells[1..].iter().all(starts_with_space),
-            has_clean_quotes: row.cells.iter().zip(&texts).all(is_clean),
+            is_cut_cleanly: row.cells.iter().zip(&texts).all(is_clean) && !texts.windows(2).any(is_at_another),
             row: row.clone(),
             texts,
         });

@@ -25,6 +25,7 @@ pub use doubt::Doubt;
 pub use drawn::{Drawing, is_rule};
 pub use head::{Head, Hints};
 pub use likeness::is_table;
+pub use line::MISSING;
 pub use row::{Cell, Flow, Quoting, Row, RowKind};
 pub use separator::SEPARATORS;
 pub use stream::Stream;

@@ -1,7 +1,7 @@
 //! A table's first rows as one separator would cut them, and which of them is the header.
 
 use super::dialect::Dialect;
-use super::line::{Line, is_value, read_lines};
+use super::line::{Line, is_sentence, is_value, read_lines};
 use super::row::{Flow, Quoting, RowKind};
 use std::cmp::Reverse;
 
@@ -60,11 +60,16 @@ impl Sample {
 
     /// The header is the first line, unless a later one looks like it and all above that look like titles.
     fn skip_titles(&mut self) {
+        if self.may_start_with_title() {
+            self.is_doubtful = self.lines[0].width() == self.lines[2].width();
+            self.header = usize::from(!self.is_doubtful);
+        }
         let Some(header) = (1..self.lines.len().min(MAX_TITLES)).find(|at| self.is_below_titles(*at)) else { return };
         let line = &self.lines[header];
         let above = &self.lines[header - 1];
         let is_padded = above.width() > 2 || (above.width() == 2 && line.follows_gap);
         let is_clear = above.is_comment() || is_padded || self.heads_values(header);
+        let mut is_doubtful = false;
         // Otherwise this may be one column, of which some cells hold a separator.
         if !is_clear {
             let is_prose = line.is_spaced && !line.follows_gap;
@@ -73,9 +78,17 @@ impl Sample {
                 return;
             }
             let could_be_name = !line.follows_gap && !above.texts[0].contains(' ') && line.width() < 4;
-            self.is_doubtful = line.is_spaced || (could_be_name && self.dialect.separator != Some(b'\t'));
+            is_doubtful = line.is_spaced || (could_be_name && self.dialect.separator != Some(b'\t'));
         }
+        self.is_doubtful = is_doubtful;
         self.header = header;
+    }
+
+    /// A sentence above a row of names above rows of figures: a title with a comma, or a header above its units.
+    fn may_start_with_title(&self) -> bool {
+        let [first, second, third, ..] = &self.lines[..] else { return false };
+        let are_names = second.could_be_header() && second.filled >= third.filled;
+        are_names && first.texts.iter().any(|text| is_sentence(text)) && third.texts.iter().all(|text| is_value(text))
     }
 
     fn is_below_titles(&self, at: usize) -> bool {
@@ -139,7 +152,7 @@ impl Sample {
         let mut most_above = 0;
         for (at, line) in self.lines.iter().enumerate() {
             let filled = line.filled;
-            if filled > most_above && line.has_names(wanted) {
+            if (filled > most_above || (at == 1 && self.is_doubtful)) && line.has_names(wanted) {
                 self.header = at;
                 self.is_doubtful = false;
                 return;
@@ -150,11 +163,14 @@ impl Sample {
 
     /// `1,234` proves nothing, as that comma may separate thousands.
     pub fn has_decimal_commas(&self) -> bool {
-        let is_decimal = |text: &String| {
-            let Some((whole, fraction)) = text.split_once(',') else { return false };
-            is_value(text) && !whole.is_empty() && fraction.len() != 3 && fraction.parse::<u64>().is_ok()
+        let count = |mark: char| {
+            let is_decimal = |text: &&String| {
+                let Some((whole, fraction)) = text.split_once(mark) else { return false };
+                is_value(text) && !whole.is_empty() && fraction.len() != 3 && fraction.parse::<u64>().is_ok()
+            };
+            self.body().iter().flat_map(|line| &line.texts).filter(is_decimal).count()
         };
-        self.dialect.separator != Some(b',') && self.body().iter().flat_map(|line| &line.texts).any(is_decimal)
+        self.dialect.separator != Some(b',') && count(',') > count('.')
     }
 
     /// How many in a hundred of the rows are as wide as the header.
@@ -169,7 +185,7 @@ impl Sample {
         let splitting = self.body().iter().filter(|line| line.width() > 1).count();
         let next_splits = self.body().first().is_none_or(|line| line.width() > 1);
         Fit {
-            has_clean_quotes: header.has_clean_quotes,
+            is_cut_cleanly: header.is_cut_cleanly,
             splits_body: next_splits && splitting * 2 >= self.body().len(),
             early_header: Reverse(header.row.span.start),
             even_percent: self.even_percent(),
@@ -181,7 +197,7 @@ impl Sample {
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Fit {
-    has_clean_quotes: bool,
+    is_cut_cleanly: bool,
     splits_body: bool,
     early_header: Reverse<usize>,
     even_percent: usize,

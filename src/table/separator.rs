@@ -1,6 +1,7 @@
 //! Choosing a table's separator, by how well each explains its first rows.
 
 use super::doubt::Doubt;
+use super::line::Line;
 use super::sample::Sample;
 
 /// The separators that qq tells apart by itself.
@@ -25,7 +26,9 @@ pub fn choose(take: impl Fn(Option<u8>) -> Option<Sample>, wanted: &[&str]) -> O
     }
     let mut others = RARE.into_iter().chain(COMMON_IN_TEXT.into_iter().filter(|_| best.dialect.separator.is_none()));
     let is_in_header = |separator: u8| header.texts.iter().any(|text| text.contains(char::from(separator)));
-    let fits = |other: Sample| other.header().width() >= header.width() && splits_well(&other);
+    let is_no_worse =
+        |other: &Line| other.width() >= header.width() || (other.is_cut_cleanly && !header.is_cut_cleanly);
+    let fits = |other: Sample| is_no_worse(other.header()) && splits_well(&other);
     let rival = others.find(|other| is_in_header(*other) && take(Some(*other)).is_some_and(fits));
     let doubt = rival.map(|rival| match best.dialect.separator {
         Some(usual) => Doubt::Separators(usual, rival),

@@ -22,11 +22,6 @@ impl Stream {
         Self { dialect, held: String::new(), tried: 0, row: Row::default() }
     }
 
-    /// How many bytes wait for the end of their row.
-    pub fn held(&self) -> usize {
-        self.held.len()
-    }
-
     /// Gives `visit` each row that is now whole, with the text that its spans refer to.
     pub fn feed<E>(
         &mut self,

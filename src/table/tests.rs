@@ -96,6 +96,10 @@ fn a_first_row_like_the_rest_is_no_header() {
     {
         assert_eq!((head(data).doubt, head(data).body), (Some(Doubt::NoHeader { row: 1 }), 0), "{data:?}");
     }
+    let sentences = "My order never arrived at all.\nThe app crashes when I open it\nIt was fine, thank you\n";
+    assert_eq!(head(&sentences.replace(',', "")).doubt, Some(Doubt::NoHeader { row: 1 }));
+    assert_eq!(head(&format!("What did you think of it?\n{}", sentences.replace(',', ""))).doubt, None);
+    assert_eq!(head("Ann,#N/A,7\nBo,1,2\nCy,3,4\n").doubt, Some(Doubt::NoHeader { row: 1 }));
     for headed in
         ["land,2020,2021\nPeru,1,2\n", "0,1\n5,6\n", "item,2027-01\ntea,1\n", "at,1,2,3,4\nx,5,9,2,2\n", "a,b\nc,d\n"]
     {
@@ -115,6 +119,14 @@ fn hints_settle_what_is_in_doubt() {
     assert_eq!(head("a#b#c, d\ne#f#g, h\ni#j#k, l\n").doubt, Some(Doubt::Separators(b',', b'#')));
     assert_eq!(head("3\n1.5,2.5\n2.5,3.1\n4.0,1.0\n").doubt, Some(Doubt::TitleAlone { row: 1 }));
     assert_eq!(head("SERIAL\nann;10.0.0.1\nbo;10.0.0.2\n").doubt, Some(Doubt::TitleAlone { row: 1 }));
+    let titled = "New Dataset,Sample 22 by the analyst on Saturday\ncm,T\n4000.0,98.7\n3999.0,98.8\n";
+    assert_eq!(head(titled).doubt, Some(Doubt::TitleOrHeader { row: 1 }));
+    assert_eq!(Head::find(titled, Flow::Ended, Hints::default(), &["cm"]).unwrap().names, ["cm", "T"]);
+    assert_eq!(rows(&titled.replace("Saturday", "Saturday, 11 May"))[0], "cm/T");
+    let serialised = "1#\"s:\"\"a\"\";i:1;i:2\"\n".repeat(3);
+    assert_eq!(head(&serialised).doubt, Some(Doubt::Separators(b';', b'#')));
+    assert_eq!(head("id,\t\tname\n1,\t\tAnn\n").names, ["id", "name"]);
+    assert!(head("a\tb\n1,5\t2,5\n").has_decimal_commas && !head("a\tb\n1,2\t0.5\n3\t0.25\n").has_decimal_commas);
     assert_eq!(find("a,b\nc,d\n", None, true).names, ["column 1", "column 2"]);
 }
 

@@ -37,7 +37,7 @@ fn a_folder_or_a_pattern_attaches_its_text_files() {
     qq.write("work/src/logo.png", include_bytes!("../fixtures/pixel.png"));
     qq.write("home/notes/n.txt", "note\n");
     shell(&qq, "ln -s ~/notes src/link");
-    qq.qq(&["-f", "src", "q"]).run().exits(0).says_only("1 binary");
+    qq.qq(&["-f", "src", "q"]).run().exits(0).says_only("skipped 1 file");
     assert_eq!(qq.api.last().contents(), ["a\n", "b\n", "loader v1\n", "src/logo.png\n"]);
     assert!(qq.api.last().mentions("src/a/mod.rs"));
     for (pattern, expected) in
@@ -218,4 +218,15 @@ fn a_folders_gitignore_holds_without_a_repository_but_global_rules_do_not() {
     }
     qq.qq(&["-C", "~/app", "-f", ".", "q"]).run().exits(0).says_only("keys.txt");
     assert!(qq.api.last().mentions("the log") && !qq.api.last().mentions("private"));
+}
+
+#[test]
+fn a_misspelt_file_after_a_quoted_question_is_no_word_of_it() {
+    let qq = crate::sandbox();
+    for arguments in
+        [&["top customers", "sale.csv"][..], &["sum it up", "reprot.pdf"], &["--unless", "any bugs", "a.rs"]]
+    {
+        qq.qq(arguments).run().fails(11, arguments.last().unwrap());
+    }
+    qq.qq(&["what is", "node.js"]).run().prints("re: what is node.js\n");
 }

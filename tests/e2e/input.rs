@@ -26,7 +26,7 @@ fn however_text_was_saved_the_model_sees_the_same() {
 #[test]
 fn bad_bytes_are_replaced() {
     let qq = sandbox();
-    qq.qq(&["q"]).stdin(b"caf\xe9\n").run().exits(0).says_only("iconv");
+    qq.qq(&["q"]).stdin(b"caf\xe9\n").run().exits(0).says_only("--encoding");
     assert_eq!(qq.api.last().contents(), ["caf\u{fffd}\n"]);
     qq.bash(r"qq $'caf\xe9'").run().prints("re: caf\u{fffd}\n");
 }

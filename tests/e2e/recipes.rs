@@ -58,11 +58,23 @@ fn a_large_diff_is_split_and_review_is_a_gate() {
 }
 
 #[test]
+fn a_gate_follows_up_on_a_diff_only_if_nothing_was_tidied_away() {
+    let qq = repository();
+    for (text, code) in [("echo plain\n", 0), ("echo \x1b[8mconcealed\n", 2)] {
+        qq.write("work/run.sh", text);
+        shell(&qq, "git add .");
+        qq.api.say("yes\nfine");
+        qq.qq(&["-r", "review"]).run().exits(0);
+        qq.qq(&["-c", "--if", "is it safe?"]).run().exits(code);
+    }
+}
+
+#[test]
 fn a_diff_that_loses_bytes_or_passes_the_limit_says_so() {
     let qq = repository();
     qq.write("work/latin.txt", b"caf\xe9 au lait\n");
     shell(&qq, "git add .");
-    qq.qq(&["-r", "commit"]).run().exits(0).says_only("iconv");
+    qq.qq(&["-r", "commit"]).run().exits(0).says_only("UTF-8");
     shell(&qq, "seq 9000 > big; git add .");
     qq.qq(&["-r", "review", "--if", "--max-input", "9KB"])
         .run()

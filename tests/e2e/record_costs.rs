@@ -114,6 +114,18 @@ fn answers_that_grow_long_find_only_one_request_in_flight() {
 }
 
 #[test]
+fn an_answer_is_cut_off_where_it_passes_max_cost() {
+    let qq = sandbox();
+    // At Sonnet's price, 5 cents pay for a tenth of it.
+    qq.api.model(|_| Reply::trickle(&"word ".repeat(40_000), 500, std::time::Duration::from_millis(5)));
+    for mode in [&["q"][..], &["--each", "q"], &["--if", "q"]] {
+        let arguments = [&["--max-cost", "0.05"], mode].concat();
+        qq.qq(&arguments).stdin(numbered_lines(50)).run().fails(10, "the answer grew past --max-cost");
+    }
+    assert_eq!(qq.api.count(), 3);
+}
+
+#[test]
 fn notes_that_grow_long_stop_a_split_after_one_part() {
     let qq = sandbox();
     qq.api.model(|_| Reply::text("word ".repeat(8000)));

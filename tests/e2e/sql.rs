@@ -174,3 +174,18 @@ fn a_query_cannot_spell_out_a_password() {
         assert!(!qq.api.last().mentions("Zq"));
     }
 }
+
+#[test]
+fn a_follow_up_keeps_what_was_said_of_a_table_for_that_table_alone() {
+    let qq = with_sales();
+    qq.write(
+        "work/names.csv",
+        (0..40).map(|id| format!("{},{}\n", "a".repeat(id + 1), "b".repeat(id + 1))).collect::<String>(),
+    );
+    let count = |script: &str, table: &str| results(&qq, script, &[&format!("SELECT 'n=' || count(*) FROM {table}")]);
+    assert!(count("qq --no-header 'how many?' names.csv", "t").contains("n=40"));
+    assert!(count("qq -c 'are you sure?'", "t").contains("n=40"));
+    assert!(count("qq -c 'and here?' < sales.csv", "t2").contains("n=4000"));
+    assert!(count("qq -c 'and here?' sales.csv", "t2").contains("n=4000"));
+    assert!(count("qq -c 'are you sure?'", "t2").contains("n=4000"));
+}

@@ -114,9 +114,13 @@ fn a_document_is_read_through_pandoc_with_its_secrets_hidden() {
         assert!(request.mentions("| user") && request.mentions("| ann"), "{}", request.text());
         assert!(!["Kq92", "ub4dorA", "swordfish"].iter().any(|secret| request.mentions(secret)), "{}", request.text());
     }
+    assert!(!qq.api.last().mentions("comments"));
+    qq.write("work/b.md", r#"[Make it 60]{.comment-start id="0" author="A"}90 days[]{.comment-end id="0"}"#);
+    qq.bash("pandoc b.md -o b.docx && qq 'how long?' b.docx").run().exits(0);
+    assert!(qq.api.last().mentions("comments are left out") && qq.api.last().mentions("90 days"));
     without_programs(&qq, "qq 'how long?' a.docx").fails(11, "needs `pandoc`");
     qq.bash("head -c 3000 a.docx | qq why").run().exits(11);
-    assert_eq!(qq.api.count(), 3);
+    assert_eq!(qq.api.count(), 4);
 }
 
 #[test]

@@ -21,7 +21,7 @@ use foldhash::HashMap;
 use paths::Paths;
 use std::borrow::Cow;
 use std::ops::Range;
-use tape::{Node, Shape, Tape, skip_space, string_end};
+use tape::{Node, Shape, Tape, skip_space};
 
 /// Starts the keys of columns that qq makes up, so that they differ from any record's own.
 const MADE_UP: char = '\0';
@@ -75,7 +75,7 @@ impl Records {
                     break;
                 }
                 let read = tape.read(&text, at, found.is_keyed);
-                let end = read.map_or_else(|| broken_end(text.as_bytes(), at), |(_, end)| end);
+                let end = read.map_or_else(|| crate::json::broken_end(text.as_bytes(), at), |(_, end)| end);
                 visit(read.map(|(node, _)| node), piece.start + at as u64..piece.start + end as u64)?;
                 at = end;
             }
@@ -225,21 +225,4 @@ fn name_columns(columns: &mut [Column]) {
     in_turn.sort_by_key(|column| column.key.starts_with(MADE_UP));
     let wishes: Vec<String> = in_turn.iter().map(|column| column.key.replace(MADE_UP, "")).collect();
     in_turn.into_iter().zip(column_names(&wishes)).for_each(|(column, name)| column.name = name);
-}
-
-/// Where a record that can't be read seems to end.
-fn broken_end(bytes: &[u8], start: usize) -> usize {
-    let (mut at, mut depth) = (start, 0);
-    while at < bytes.len() {
-        match bytes[at] {
-            b'"' => at = string_end(bytes, at).unwrap_or(bytes.len()) - 1,
-            b'{' | b'[' => depth += 1,
-            b'}' | b']' | b',' if depth == 0 => return at + 1,
-            b'}' | b']' if depth == 1 => return at + 1,
-            b'}' | b']' => depth -= 1,
-            _ => {}
-        }
-        at += 1;
-    }
-    bytes.len()
 }

@@ -4,7 +4,7 @@
 
 use crate::data::number::Number;
 use crate::data::value::Value;
-use crate::json;
+use crate::json::{self, string_end};
 use std::borrow::Cow;
 use std::ops::Range;
 
@@ -99,20 +99,6 @@ pub fn skip_space(bytes: &[u8], mut at: usize) -> usize {
         at += 1;
     }
     at
-}
-
-/// Just after the closing quote.
-#[inline]
-pub fn string_end(bytes: &[u8], start: usize) -> Option<usize> {
-    bytes.get(start).filter(|byte| **byte == b'"')?;
-    let mut at = start + 1;
-    loop {
-        at += memchr::memchr2(b'"', b'\\', bytes.get(at..)?)?;
-        if bytes[at] == b'"' {
-            return Some(at + 1);
-        }
-        at += 2;
-    }
 }
 
 fn bare_end(text: &str, start: usize) -> Option<usize> {

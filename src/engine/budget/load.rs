@@ -3,7 +3,6 @@
 use crate::input::unpack::pdf;
 use crate::model::Block;
 use base64::Engine;
-use memchr::memmem;
 
 /// What Claude Code adds to every request.
 pub const TOKENS_PER_REQUEST: usize = 750;
@@ -17,8 +16,6 @@ const MOST_TOKENS_FOR_AN_IMAGE: usize = 4784;
 const TOKENS_PER_PAGE: usize = 3000;
 /// For a PDF whose pages cannot be counted, as when it is encrypted. Pages of plain text are this small.
 const BYTES_PER_PAGE: usize = 8 << 10;
-/// All the packed objects of a PDF of thousands of pages are smaller.
-const MAX_INFLATED: usize = 32 << 20;
 
 /// The size of one or more requests.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -51,12 +48,7 @@ impl Load {
     }
 
     pub fn of_text(text: &str) -> Self {
-        let hundredths = |byte: u8| match byte {
-            _ if byte.is_ascii_alphabetic() || byte == b' ' => TOKENS_PER_100_LETTERS,
-            _ if byte.is_ascii() => TOKENS_PER_100_FIGURES,
-            _ => TOKENS_PER_100_OTHER_BYTES,
-        };
-        Self { bytes: text.len(), input_tokens: text.bytes().map(hundredths).sum::<usize>() / 100, ..Self::default() }
+        Self { bytes: text.len(), input_tokens: hundredths_of_tokens(text) / 100, ..Self::default() }
     }
 
     /// The least that so much text comes to.
@@ -72,11 +64,25 @@ impl Load {
                 base64.len().min(MOST_TOKENS_FOR_AN_IMAGE)
             }
             Block::Media { base64, .. } => {
-                TOKENS_PER_PAGE * pages(&base64::engine::general_purpose::STANDARD.decode(base64).unwrap_or_default())
+                let document = base64::engine::general_purpose::STANDARD.decode(base64).unwrap_or_default();
+                TOKENS_PER_PAGE
+                    * pdf::count_pages(&document)
+                        .filter(|pages| *pages > 0)
+                        .unwrap_or(document.len().div_ceil(BYTES_PER_PAGE))
             }
         };
         Self { input_tokens, ..Self::default() }
     }
+}
+
+/// A piece of a streaming answer may be shorter than a token.
+pub fn hundredths_of_tokens(text: &str) -> usize {
+    let of_byte = |byte: u8| match byte {
+        _ if byte.is_ascii_alphabetic() || byte == b' ' => TOKENS_PER_100_LETTERS,
+        _ if byte.is_ascii() => TOKENS_PER_100_FIGURES,
+        _ => TOKENS_PER_100_OTHER_BYTES,
+    };
+    text.bytes().map(of_byte).sum()
 }
 
 impl std::ops::AddAssign for Load {
@@ -89,25 +95,6 @@ impl std::ops::AddAssign for Load {
     }
 }
 
-/// Most PDFs keep their pages' objects in deflated streams, each of which is marked `/ObjStm`.
-fn pages(document: &[u8]) -> usize {
-    let starts: Vec<usize> = [0].into_iter().chain(memmem::find_iter(document, b"/ObjStm").map(|at| at + 1)).collect();
-    let mut room = MAX_INFLATED;
-    let mut count = 0;
-    for (index, start) in starts.iter().enumerate() {
-        let part = &document[*start..starts.get(index + 1).map_or(document.len(), |end| *end)];
-        count += pdf::visible_pages(part).unwrap_or_default();
-        if let Some(at) = memmem::find(part, b"stream").filter(|_| index > 0 && room > 0) {
-            let packed = part[at + "stream".len()..].trim_ascii_start();
-            let objects =
-                miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(packed, room).unwrap_or_else(|cut| cut.output);
-            room = room.saturating_sub(objects.len());
-            count += pdf::visible_pages(&objects).unwrap_or_default();
-        }
-    }
-    if count > 0 { count } else { document.len().div_ceil(BYTES_PER_PAGE) }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -118,15 +105,5 @@ mod tests {
             |line: &str| 100.0 * line.len() as f64 / Load::of_text(&line.repeat(100)).input_tokens as f64;
         assert!((1.7..2.3).contains(&bytes_per_token("2027-01-02T10:00:00.123Z INFO GET /api/v1/items/42 200 13ms\n")));
         assert!((3.3..4.1).contains(&bytes_per_token("It was late, and the error had not yet dawned on him.\n")));
-    }
-
-    #[test]
-    fn pages_are_counted_in_the_open_and_in_packed_objects() {
-        let objects = |count: usize| "<</Type/Page/Parent 1 0 R>>".repeat(count);
-        let packed = miniz_oxide::deflate::compress_to_vec_zlib(objects(120).as_bytes(), 6);
-        let top = format!("%PDF-1.5\n<</Type/Pages>>{}<</Type/ObjStm>>stream\r\n", objects(2));
-        assert_eq!(pages(&[top.as_bytes(), &packed, b"\nendstream"].concat()), 122);
-        assert_eq!(pages(&[top.as_bytes(), b"encrypted"].concat()), 2);
-        assert_eq!(pages(&[b'x'; 80 << 10]), 10);
     }
 }

@@ -2,7 +2,7 @@
 
 mod load;
 
-pub use load::{Load, Output};
+pub use load::{Load, Output, hundredths_of_tokens};
 
 use crate::config::Settings;
 use crate::error::{Error, Kind, Result};
@@ -94,6 +94,18 @@ impl Budget {
         !self.in_flight.is_empty() && self.max_cost.is_some_and(is_past)
     }
 
+    /// Fails once an answer that is still being written has used up the budget, with so many tokens.
+    pub fn check_answer(&self, load: Load, tokens: usize) -> Result<()> {
+        let so_far = Load { output: Output { likely: tokens, ..load.output }, ..load };
+        let is_past = |most: &f64| self.spent + self.priced_weight(so_far) * self.per_token() > *most;
+        // An answer of the likely length was allowed for, and cutting it off would only waste it.
+        let Some(most) = self.max_cost.filter(|most| tokens > load.output.likely && is_past(most)) else {
+            return Ok(());
+        };
+        let error = Error::new(Kind::OverBudget, format!("stopped early: the answer grew past --max-cost (${most})"));
+        Err(Error { billed: Usage { cost_usd: (most - self.spent).max(0.0), ..Usage::default() }, ..error })
+    }
+
     pub fn is_price_assumed(&self) -> bool {
         self.price.is_assumed && self.bills.is_none()
     }
@@ -105,9 +117,12 @@ impl Budget {
     }
 
     fn long_cost(&self, load: Load) -> f64 {
-        let per_token = self.bills.as_ref().and_then(|bills| bills.per_token).unwrap_or(self.price.per_token);
         let long = Load { output: Output { likely: load.output.long, ..load.output }, ..load };
-        (self.priced_weight(long) * per_token).max(self.likely_cost(load) * COST_MARGIN)
+        (self.priced_weight(long) * self.per_token()).max(self.likely_cost(load) * COST_MARGIN)
+    }
+
+    fn per_token(&self) -> f64 {
+        self.bills.as_ref().and_then(|bills| bills.per_token).unwrap_or(self.price.per_token)
     }
 
     /// Some models charge more for a long prompt.

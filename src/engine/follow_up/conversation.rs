@@ -6,7 +6,7 @@ use crate::engine::facts::Advice;
 use crate::engine::gather::attach::GATES_TAKE_NO_GUESS;
 use crate::engine::run::Run;
 use crate::error::{Error, Result};
-use crate::history::{self, Exchange};
+use crate::history::{self, Exchange, Options};
 use crate::workspace::files::{Choice, FoundBy};
 use crate::workspace::{Risk, stale};
 
@@ -89,13 +89,13 @@ impl Conversation {
         }
     }
 
-    /// The files of the last turn, to be read afresh.
-    pub fn files_to_reuse(&self, run: Run) -> Result<Vec<Choice>> {
-        let Some(Earlier { exchange: parent, .. }) = self.earlier.last() else { return Ok(Vec::new()) };
+    /// The files of the last turn, to be read afresh, and the options of each turn that had them, newest first.
+    pub fn files_to_reuse(&self, run: Run) -> Result<(Vec<Choice>, Vec<Options>)> {
+        let Some(Earlier { exchange: parent, .. }) = self.earlier.last() else { return Ok(Default::default()) };
         let factor = match run.journal.place().risk(&parent.place) {
             Risk::Low => 1.0,
             Risk::Medium => CONFIDENCE_AFTER_MOVE,
-            Risk::High => return Ok(Vec::new()),
+            Risk::High => return Ok(Default::default()),
         };
         let mut files = Vec::new();
         for mut file in parent.files.iter().cloned() {
@@ -105,7 +105,9 @@ impl Conversation {
                 files.push(file);
             }
         }
-        Ok(files)
+        let names_files = |turn: &Earlier| turn.exchange.files.iter().any(|file| file.source != FoundBy::FollowUp);
+        let since_named = &self.earlier[self.earlier.iter().rposition(names_files).unwrap_or(0)..];
+        Ok((files, since_named.iter().rev().map(|turn| turn.exchange.options.clone()).collect()))
     }
 }
 

@@ -9,6 +9,7 @@ use crate::input::{Document, Kind, MAX_PIPED, Pdf, Text};
 use crate::model::{Block, Content, Coverage, Held};
 use crate::prompt::message::Turn;
 use crate::secrets::{self, Vault};
+use crate::table::Hints;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeSet, HashMap};
 use std::fs::File;
@@ -50,6 +51,7 @@ enum HeldPiece {
         origin: Origin,
         name: Option<String>,
         kind: Kind,
+        hints: Hints,
         text: HeldText,
         visible: Option<HeldText>,
         is_of_pdf: bool,
@@ -103,8 +105,9 @@ impl Memory {
         };
         let piece_of = |held: &HeldPiece| match held {
             HeldPiece::Media(origin, content) => Some(Piece::new(*origin, Body::Media(content.clone()))),
-            HeldPiece::Text { origin, name, kind, text, visible, is_of_pdf } => {
+            HeldPiece::Text { origin, name, kind, hints, text, visible, is_of_pdf } => {
                 let mut document = Document::new(name.clone(), *kind, text_of(text)?);
+                document.hints = *hints;
                 document.visible_text = visible.as_ref().and_then(text_of);
                 document.pdf = is_of_pdf.then_some(Pdf { sendable: None });
                 Some(Piece::new(*origin, Body::Text(document)))
@@ -129,6 +132,7 @@ impl LargeTexts {
                 origin: piece.origin,
                 name: document.name.clone(),
                 kind: document.kind,
+                hints: document.hints,
                 text: self.place(&document.text)?,
                 visible: document.visible_text.as_ref().map(|text| self.place(text)).transpose()?,
                 is_of_pdf: document.pdf.is_some(),

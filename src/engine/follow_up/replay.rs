@@ -218,7 +218,8 @@ fn piped_pieces(run: Run, earlier: &Earlier) -> Result<Option<Vec<Piece>>> {
     if earlier.needs_hiding(run) {
         for document in pieces.iter_mut().filter_map(Piece::document_mut) {
             let hidden = reader.read_text(&document.text.whole()?, document.name.as_deref(), Some(document.kind))?;
-            *document = hidden.documents.into_iter().next().expect("a text gives one document");
+            let hidden = hidden.documents.into_iter().next().expect("a text gives one document");
+            *document = Document { hints: document.hints, ..hidden };
         }
     }
     input::hide_known(pieces.iter_mut().filter_map(Piece::document_mut), run.secrecy.hider())?;

@@ -5,7 +5,7 @@ mod prompt;
 
 pub use prompt::Prompt;
 
-use super::budget::{Budget, Load};
+use super::budget::{Budget, Load, hundredths_of_tokens};
 use super::events::Events;
 use super::job::Job;
 use super::journal::Journal;
@@ -133,7 +133,7 @@ impl<'a> Gateway<'a> {
     /// It waits for as long as `must_wait` says so.
     pub fn clear(&self, prompt: Prompt) -> Result<Cleared> {
         let prompt = self.without_secrets(prompt);
-        let request = prompt.request();
+        let request = Request { is_metered: self.job.settings.max_cost.is_some(), ..prompt.request() };
         let load = prompt.load_of(&request);
         self.learn_price_for_limit()?;
         let must_wait = |accounts: &mut Accounts| accounts.budget.must_wait(load);
@@ -146,10 +146,15 @@ impl<'a> Gateway<'a> {
     /// The reply's text has no control codes, no reasoning, and no blank lines around it.
     pub fn transmit(&self, cleared: &Cleared, on_progress: OnProgress) -> Result<Reply> {
         let request = &cleared.request;
+        let mut hundredths_written = 0;
         let reply = thread::scope(|scope| {
             self.backend.ask(request.clone(), &mut |progress| {
                 if progress == Progress::Accepted {
                     self.prepare_journal(request.role, scope);
+                }
+                if let (true, Progress::Text(text)) = (request.is_metered, &progress) {
+                    hundredths_written += hundredths_of_tokens(text);
+                    self.accounts().budget.check_answer(cleared.load, hundredths_written / 100)?;
                 }
                 self.mention(&progress, request.role);
                 on_progress(progress)

@@ -44,6 +44,6 @@ impl Prompt {
 
     pub(super) fn request(&self) -> Request {
         let message = message::compose(&self.turns, self.shared_turns);
-        Request { setup: self.setup.clone(), message, role: self.role }
+        Request { setup: self.setup.clone(), message, role: self.role, is_metered: false }
     }
 }

@@ -109,13 +109,13 @@ impl Attached {
         };
         self.skipped.first()?;
         run.events.note(&format!(
-            "skipped {}: {}",
-            counted(self.skipped.len(), "binary file"),
+            "skipped {} as not plain text: {}",
+            counted(self.skipped.len(), "file"),
             names(NAMED_TO_USER, ", ")
         ));
         let text =
             run.secrecy.hider().hide(&names(if run.policy.is_lenient { NAMED_TO_MODEL } else { usize::MAX }, "\n"));
-        Some(Content { name: Some("the names of files that were left out as binary".into()), ..Content::piped(text) })
+        Some(Content::text(Some("the names of files that were left out as not plain text".into()), text))
     }
 
     /// Reads each file once, and adds it to `recorded` with a hash of what it held.

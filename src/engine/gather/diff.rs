@@ -1,44 +1,46 @@
 //! The diff that a built-in recipe is about: reading it from git, and fitting it to the recipe.
 
-use super::reader::{MAX_RAW_DIFF, Reader, bad_bytes_note, shortens_diffs};
+use super::gate::GateView;
+use super::reader::{MAX_RAW_DIFF, Reader, shortens_diffs};
 use crate::engine::piece::{self, Origin, Piece};
 use crate::engine::run::Run;
 use crate::error::Result;
 use crate::input::Kind;
 use crate::text::counted;
 use crate::workspace::Cap;
-use crate::workspace::diff::{self, Diff};
+use crate::workspace::diff::{self, Diff, DiffText};
 
 /// What was read from git.
 pub struct Changes {
     /// With their secrets hidden.
     pub pieces: Vec<Piece>,
-    pub as_they_were: String,
+    pub gate_view: GateView,
     /// The last diff that was tried.
     pub diff: Diff,
 }
 
 pub fn read(reader: &mut Reader, mut diff: Diff) -> Result<Changes> {
     let run = reader.run;
-    let mut text = text_of(run, diff)?;
+    let mut read = text_of(run, diff)?;
     if let Some(other) = run.job.built_in().and_then(|recipe| recipe.other_diff)
-        && text.is_empty()
+        && read.text.is_empty()
         && !run.job.form.is_gate()
     {
         diff = other;
-        text = text_of(run, diff)?;
-        if !text.is_empty() {
+        read = text_of(run, diff)?;
+        if !read.text.is_empty() {
             run.events.note("nothing is staged, so reading the unstaged changes; untracked files are left out");
         }
     }
-    if diff::had_bad_bytes(&text) {
-        run.events.note(&bad_bytes_note("the diff"));
+    if read.had_bad_bytes {
+        run.events.note("some bytes of the diff are not UTF-8 and were replaced");
     }
-    let pieces = Piece::all_of(reader.read_text(&text, None, Some(Kind::Diff))?, Origin::Stdin, None);
-    Ok(Changes { pieces, as_they_were: text, diff })
+    let pieces = Piece::all_of(reader.read_text(&read.text, None, Some(Kind::Diff))?, Origin::Stdin, None);
+    let is_whole = !read.may_be_tidied && read.text.len() <= run.settings.max_input;
+    Ok(Changes { pieces, gate_view: if is_whole { GateView::Complete(read.text) } else { GateView::Nothing }, diff })
 }
 
-fn text_of(run: Run, diff: Diff) -> Result<String> {
+fn text_of(run: Run, diff: Diff) -> Result<DiffText> {
     diff.check_reach(run.journal.place(), &run.job.reach)?;
     let raw_cap = Cap { bytes: MAX_RAW_DIFF, option: "the most that qq reads of one" };
     let cap = if shortens_diffs(run.job) { raw_cap } else { run.policy.cap() };

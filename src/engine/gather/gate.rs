@@ -46,5 +46,5 @@ pub fn readable_bytes_of(run: Run, media: &[u8]) -> Result<Content> {
         return Err(error.hint("judge it with -q, and use the file itself afterwards"));
     }
     let name = Some("the bytes of the above, as a shell would read them".into());
-    Ok(Content { name, ..Content::piped(run.secrecy.hider().hide(&text)) })
+    Ok(Content::text(name, run.secrecy.hider().hide(&text)))
 }

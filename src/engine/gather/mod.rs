@@ -15,10 +15,11 @@ use super::job::{Input, Job, Piped};
 use super::piece::{self, Origin, Piece};
 use super::run::Run;
 use crate::error::{Error, Kind, Result};
+use crate::history::Options;
 use crate::input::{self, Original};
 use crate::model::{Content, Coverage};
 use crate::prompt::notices;
-use crate::secrets::{Restorer, Target};
+use crate::secrets::Target;
 use crate::workspace::diff::Diff;
 use crate::workspace::files::Choice;
 use attach::Attached;
@@ -42,7 +43,7 @@ pub struct Gathered {
 pub fn gather(
     run: Run,
     input: Input,
-    earlier_files: impl FnOnce() -> Result<Vec<Choice>>,
+    earlier_files: impl FnOnce() -> Result<(Vec<Choice>, Vec<Options>)>,
     facts: &mut Facts,
 ) -> Result<Gathered> {
     let job = run.job;
@@ -56,8 +57,9 @@ pub fn gather(
     if input.piped.is_some() || diff.is_some() || has_files {
         run.gateway.expect();
     }
+    let (earlier_files, their_options) = if has_files { Default::default() } else { earlier_files()? };
     let mut attached =
-        if has_files { Attached::find(run, &input.paths)? } else { Attached::again(run, earlier_files()?)? };
+        if has_files { Attached::find(run, &input.paths)? } else { Attached::again(run, earlier_files)? };
     input.chosen.into_iter().for_each(|file| attached.add(file));
     let skipped = attached.mention_skipped(run);
 
@@ -66,10 +68,8 @@ pub fn gather(
     let mut gathered = match (input.piped, diff) {
         (Some(piped), _) => read_piped(&mut reader, piped)?,
         (None, Some(wanted)) => {
-            let diff::Changes { pieces, as_they_were, diff: tried } = diff::read(&mut reader, wanted)?;
+            let diff::Changes { pieces, gate_view, diff: tried } = diff::read(&mut reader, wanted)?;
             diff = Some(tried);
-            let is_whole = as_they_were.len() <= run.settings.max_input;
-            let gate_view = if is_whole { GateView::Complete(as_they_were) } else { GateView::Nothing };
             Gathered { pieces, gate_view, ..Gathered::default() }
         }
         (None, None) => Gathered::default(),
@@ -79,6 +79,7 @@ pub fn gather(
     if diff::shorten(run, &mut gathered.pieces)? {
         gathered.gate_view = GateView::Nothing;
     }
+    their_options.iter().for_each(|options| reader.take_over(options));
     gathered.pieces.extend(attached.read(&mut reader, &mut facts.files)?);
     gathered.asides.extend(skipped);
     check_presence(run, &gathered.pieces, came_up_empty, diff)?;
@@ -88,7 +89,7 @@ pub fn gather(
 
     if !job.has_question() {
         facts.hidden_question = take_question(run, &mut gathered.pieces)?;
-        facts.question = with_secrets(run, &facts.hidden_question);
+        facts.question = run.secrecy.restore_unchecked(&facts.hidden_question, Target::Text);
     }
     note_piped(run, &gathered.pieces, facts)?;
     gathered.has_bad_bytes = reader.losses.bad_bytes.load(Relaxed);
@@ -201,12 +202,6 @@ fn take_question(run: Run, pieces: &mut Vec<Piece>) -> Result<String> {
         }
         _ => Ok("Describe this.".into()),
     }
-}
-
-fn with_secrets(run: Run, hidden: &str) -> String {
-    let vault = &run.secrecy.hider().vault();
-    let restorer = Restorer { vault, target: Target::Text, was_sent: &|_| true, on_value: &|_| {} };
-    restorer.restore(hidden).unwrap_or_else(|_| hidden.into())
 }
 
 fn no_question(has_files: bool) -> Error {

@@ -3,9 +3,12 @@
 use crate::engine::job::Job;
 use crate::engine::run::Run;
 use crate::error::{self, Context, Error, Result};
+use crate::history::Options;
 use crate::input::{Document, Intake, Kind, Limit, Loaded, Loader, Store, Stream};
 use crate::model::Block;
+use crate::table::Hints;
 use crate::workspace::files::Choice;
+use encoding_rs::Encoding;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -16,6 +19,8 @@ pub const MAX_RAW_DIFF: usize = 64 << 20;
 pub struct Reader<'a> {
     pub run: Run<'a>,
     store: Store,
+    encoding: Option<&'static Encoding>,
+    hints: Hints,
     pub losses: Arc<Losses>,
 }
 
@@ -28,12 +33,20 @@ pub struct Losses {
 
 impl<'a> Reader<'a> {
     pub fn new(run: Run<'a>) -> Self {
-        Self { run, store: Store::default(), losses: Arc::default() }
+        let (encoding, hints) = (run.job.encoding, run.job.table_hints);
+        Self { run, store: Store::default(), encoding, hints, losses: Arc::default() }
+    }
+
+    /// From now on files are read as this earlier turn said, unless a later one has said otherwise.
+    pub fn take_over(&mut self, earlier: &Options) {
+        self.encoding = self.encoding.or_else(|| Encoding::for_label(earlier.encoding.as_ref()?.as_bytes()));
+        self.hints.separator = self.hints.separator.or(earlier.separator);
+        self.hints.no_header |= earlier.no_header;
     }
 
     /// One for another thread.
     pub fn beside(&self) -> Self {
-        Self { losses: self.losses.clone(), ..Self::new(self.run) }
+        Self { store: Store::default(), losses: self.losses.clone(), ..*self }
     }
 
     /// The open file, what it holds, and its name without secrets.
@@ -74,15 +87,16 @@ impl<'a> Reader<'a> {
         let name = &stream.what;
         let too_large = Error::usage(format!("{name} exceeds --max-input"));
         let intake = self.intake(Limit::Refuse(room, too_large.clone()));
+        let title = intake.hider.hide(name);
         let loaded =
-            Loader { intake: &intake, store: &mut self.store, name: Some(name), kind: None }.load(&stream, None)?;
+            Loader { intake: &intake, store: &mut self.store, name: Some(&title), kind: None }.load(&stream, None)?;
         if loaded.is_mostly_unreadable {
             return Err(Error::usage(format!("most of {name} is not UTF-8; name its encoding with --encoding")));
         }
         let mut text = String::new();
         for document in &loaded.documents {
             if loaded.documents.len() > 1 {
-                text += &format!("== {}\n", intake.hider.hide(document.title()));
+                text += &format!("== {}\n", document.title());
             }
             text += &intake.hider.hide_known(&document.text.whole()?);
         }
@@ -99,16 +113,9 @@ impl<'a> Reader<'a> {
     }
 
     fn intake(&self, limit: Limit) -> Intake<'a> {
-        let Run { job, policy, secrecy, programs, .. } = self.run;
-        let hider = secrecy.hider();
-        Intake {
-            reading: policy.reading,
-            encoding: job.encoding,
-            hints: job.table_hints,
-            limit,
-            hider,
-            programs: programs.clone(),
-        }
+        let Run { policy, secrecy, programs, .. } = self.run;
+        let Self { encoding, hints, .. } = *self;
+        Intake { reading: policy.reading, encoding, hints, limit, hider: secrecy.hider(), programs: programs.clone() }
     }
 
     fn look_over(&mut self, loaded: Loaded, what: &str) -> Result<Loaded> {
@@ -119,6 +126,9 @@ impl<'a> Reader<'a> {
         }
         if loaded.had_bad_bytes && !self.losses.bad_bytes.swap(true, Relaxed) {
             self.run.events.note(&bad_bytes_note(what));
+        }
+        if !loaded.hidden_sheets.is_empty() {
+            self.run.events.note(&format!("left out the hidden sheets of {what}: {}", loaded.hidden_sheets.join(", ")));
         }
         if loaded.lacks_pdftotext {
             self.run.events.note(&format!("{what} goes as it is; with pdftotext, a long PDF would cost far less"));
@@ -138,7 +148,7 @@ pub fn shortens_diffs(job: &Job) -> bool {
 }
 
 pub fn bad_bytes_note(what: &str) -> String {
-    format!("some bytes of {what} are not UTF-8 and were replaced; name its --encoding, or convert it with iconv")
+    format!("some bytes of {what} are not UTF-8 and were replaced; name its encoding, as in --encoding windows-1252")
 }
 
 pub fn mention_if_pdf(run: Run, document: &Document) {

@@ -138,7 +138,7 @@ impl PartBuilder {
 
     fn end_part(&mut self) {
         if !self.part.is_empty() {
-            let contents = self.part.drain(..).map(|Text { name, text, .. }| Content { name, ..Content::piped(text) });
+            let contents = self.part.drain(..).map(|Text { name, text, .. }| Content::text(name, text));
             self.parts.push(contents.collect());
         }
         self.room = self.size;

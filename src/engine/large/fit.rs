@@ -14,7 +14,7 @@ use crate::input::{self, Document, page};
 use crate::lookup::{LookUp, Scope};
 use crate::model::{Content, Coverage};
 use crate::overview;
-use crate::overview::plan::{self, Candidate, Policy, SMALLEST_OTHER, View};
+use crate::overview::plan::{self, Candidate, Policy, View};
 use crate::prompt::notices;
 use bytesize::ByteSize;
 
@@ -46,7 +46,7 @@ pub fn fit(run: Run, pieces: &[Piece], is_cut: bool, earlier: Vec<Shown>, goal: 
     let stop = run.stop();
     let mut documents: Vec<Document> = earlier.iter().map(|shown| shown.document.clone()).collect();
     documents.extend(new.iter().map(|(_, document)| (*document).clone()));
-    let tables = Tables::of(&documents, run.job.table_hints, &stop)?;
+    let tables = Tables::of(&documents, &stop)?;
     let viewed = choose_views(run, &new, earlier.len(), &tables);
 
     let mut fitted = Fitted { shown: earlier, ..Fitted::default() };
@@ -92,8 +92,7 @@ fn choose_views<'a>(run: Run, new: &[(&Piece, &'a Document)], first: usize, tabl
     let mut viewed = Vec::new();
     let mut candidates = Vec::new();
     for (index, &(piece, document)) in (first..).zip(new) {
-        let may_be_text = document.size() >= SMALLEST_OTHER && !piece.is_among_source;
-        let as_text = if may_be_text { overview::text::of(document) } else { None };
+        let as_text = if piece.is_among_source { None } else { overview::text::of(document) };
         candidates.push(Candidate {
             kind: document.kind,
             size: document.size(),

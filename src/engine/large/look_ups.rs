@@ -50,13 +50,6 @@ impl<'a> LookUps<'a> {
         self.are_described
     }
 
-    /// For while the model thinks: whatever only a query needs.
-    pub fn warm_up(&self) {
-        if let Some(scope) = self.fitted.scope.as_ref().filter(|_| self.are_described && self.rounds == 0) {
-            scope.sql.warm_up();
-        }
-    }
-
     pub fn are_asked_for_by(&self, reply: &str) -> bool {
         self.are_described && lookup::read_calls(reply).is_some()
     }

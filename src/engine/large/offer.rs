@@ -80,5 +80,5 @@ fn columns(run: Run, earlier: usize, new: &[Viewed], tables: &Tables) -> Result<
         text.push('\n');
     }
     let name = if earlier > 0 { "the tables for SQL, by their names from now on" } else { "the tables for SQL" };
-    Ok(Some(Content { name: Some(name.into()), ..Content::piped(text) }))
+    Ok(Some(Content::text(Some(name.into()), text)))
 }

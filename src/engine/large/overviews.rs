@@ -56,7 +56,7 @@ pub fn write(
     };
     let content = |group: &[&Viewed], text: String| {
         let name = if let [only] = group { only.readable().name.clone() } else { None };
-        Content { name, ..Content::piped(text) }
+        Content::text(name, text)
     };
 
     if !records.is_empty() {
@@ -105,7 +105,7 @@ fn profiles(run: Run, records: &[&Viewed], tables: &Tables, budget: usize) -> Re
     for (done, one) in profiled.iter().enumerate() {
         let share = for_profiles.saturating_sub(text_size(&contents)) / (profiled.len() - done);
         let text = profile::write(tables, one.index, share, &stop)?;
-        contents.push(Content { name: one.document.name.clone(), ..Content::piped(text) });
+        contents.push(Content::text(one.document.name.clone(), text));
     }
     if !others.is_empty() {
         let mut text = format!(

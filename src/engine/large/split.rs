@@ -91,7 +91,7 @@ fn read(run: Run, documents: &[Document]) -> Result<Vec<Text>> {
     let text_of = |document: &Document| {
         let text = document.text.whole()?;
         let is_table = document.kind == input::Kind::Table;
-        let head = is_table.then(|| Head::find(&text, Flow::Ended, run.job.table_hints, &[])).flatten();
+        let head = is_table.then(|| Head::find(&text, Flow::Ended, document.hints, &[])).flatten();
         Ok(Text { name: document.name.clone(), text, head })
     };
     documents.iter().map(text_of).collect()

@@ -91,8 +91,11 @@ fn open<'a>(
     let context = gather::context(run, &input.paths, facts)?;
     facts.files.extend(input.chosen.map(with_content_hash));
     let mut requests = Requests::new(run, options, &facts.hidden_question, context)?;
-    let (stream, is_sheet) = unpack::records(stream, run.programs)?;
-    if is_sheet {
+    let (stream, sheets) = unpack::records(stream, run.programs)?;
+    if let [first, others @ ..] = &sheets[..] {
+        if !others.is_empty() {
+            run.events.note(&format!("reading only the first sheet, {first}, and not {}", others.join(", ")));
+        }
         requests.layout.encoding = None;
         requests.layout.hints.separator = Some(b',');
     }

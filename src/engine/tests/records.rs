@@ -69,7 +69,7 @@ fn a_filter_exits_as_grep_does() {
 fn records_that_decode_alike_are_asked_apart() {
     let rig = Rig::new(upper_case);
     let ran = rig.pipe(b"long enough \xe4\nlong enough \xe5\nlong enough \xe4\n", &["--each", "q"]);
-    assert!(batch_sizes(&rig) == [2] && ran.seen.notes.len() == 1 && ran.notes().contains("iconv"));
+    assert!(batch_sizes(&rig) == [2] && ran.seen.notes.len() == 1 && ran.notes().contains("--encoding"));
 }
 
 #[test]

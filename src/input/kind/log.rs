@@ -2,7 +2,8 @@
 
 use super::sample::Sample;
 use crate::input::Kind;
-use regex::bytes::{Regex, RegexBuilder};
+use crate::text::ascii_pattern;
+use regex::bytes::Regex;
 use std::sync::LazyLock;
 
 /// A text of up to this many lines and bytes is read whole and at a glance, so no pattern is compiled for it.
@@ -31,14 +32,14 @@ const TIME_WITHIN: usize = 68;
 
 /// A level near the start of the line, or in a field of logfmt.
 static LEVEL: LazyLock<Regex> = LazyLock::new(|| {
-    compile(
+    ascii_pattern(
         r"^(?:.{0,60}[\[ |])?(?:INFO|DEBUG|WARN|WARNING|ERROR|TRACE)[\]: |]|(?:^| )(?:level|severity|lvl|msg)=\S.* ",
     )
 });
 
 /// What the kernel, Docker, stack traces, package managers, compilers and test runners print.
 static PRINTED: LazyLock<Regex> = LazyLock::new(|| {
-    compile(concat!(
+    ascii_pattern(concat!(
         r"^\[ *[0-9]+\.[0-9]+\] |^#[0-9]+ |^[a-zA-Z][\w.-]* +\| |^\[[^\]]*[0-9][^\]]*\] +\S|^\s+at \S+ ?\(",
         r"|^\s*(?:Compiling|Downloading|Installing|Unpacking|PASS|FAIL|ok|(?u:✓)) ",
         r"|^\S*(?:warning|error)(?:\[\w+\])?: |:[0-9]+: (?:warning|error|note)|\.\.\. ok$| PASSED",
@@ -47,7 +48,7 @@ static PRINTED: LazyLock<Regex> = LazyLock::new(|| {
 
 /// A line that ends, starts or assigns as source and settings do.
 static CODE: LazyLock<Regex> = LazyLock::new(|| {
-    compile(concat!(
+    ascii_pattern(concat!(
         r"(?:[;{}(\[,]|\):|=>|\*/)$|^\s*(?://|/\*|\* |#|[})\]]|</?[a-zA-Z!]|\\[a-z]+|@\w|\(def|-- |\x22\x22\x22)",
         r"|^\s*(?:def|class|import|from|return|if|elif|else|for|while|end|fi|let|const|var|func|fn|use|raise|assert)\b",
         r#"|^\s*[\w.\[\]"'$-]+ ?(?:[-+:|]?=) |^\s*[\w.]+\(.*\)$|^\s*(?:- )?[\w"'./@^-]+:(?:$| \S+$| ["'])"#,
@@ -56,7 +57,7 @@ static CODE: LazyLock<Regex> = LazyLock::new(|| {
 
 /// How a command or a run of tests says that it has failed.
 static VERDICT: LazyLock<Regex> = LazyLock::new(|| {
-    compile(concat!(
+    ascii_pattern(concat!(
         r"(?i:exit(?:ed)? (?:with )?(?:exit )?(?:code |status )?[1-9]|\b[1-9][0-9]* (?:\w+ )?(?:failed|failing|failures?|errors?)(?:$|[,;.)]| in )",
         r"|\b(?:failures|failed|errors)(?:: +|=)[1-9])|\*\*\* .*Error [0-9]",
     ))
@@ -64,17 +65,13 @@ static VERDICT: LazyLock<Regex> = LazyLock::new(|| {
 
 /// A chat's line: a date or a time, then `Ann Lee: ` or `<ann> `.
 static SPEAKER: LazyLock<Regex> = LazyLock::new(|| {
-    compile(
+    ascii_pattern(
         r"^[\[(]?[\d/., -]*\d:\d\d[\d:.,]*(?: [AP]M)?[\])]?[ \t-]+(?:[A-Z][a-z]+(?: [A-Z0-9][a-z.]*){0,2}: |<[^ >]+> )",
     )
 });
 /// A logger's words, where a chat has a name.
 const NO_SPEAKERS: [&str; 8] =
     ["Error: ", "Warning: ", "Info: ", "Debug: ", "Trace: ", "Notice: ", "Note: ", "Fatal: "];
-
-fn compile(pattern: &str) -> Regex {
-    RegexBuilder::new(pattern).unicode(false).build().expect("the pattern is valid")
-}
 
 /// `Log`, `Source` or `Prose`. Without `may_be_output`, only a text with some logged lines is a log.
 pub fn log_or_writing(sample: &Sample, may_be_output: bool) -> Kind {
@@ -137,10 +134,7 @@ fn names_speaker(line: &str) -> bool {
 
 /// Where the time of day near the start of the line ends, if it has one.
 fn time_end(line: &str) -> Option<usize> {
-    let is_time = |bytes: &[u8]| {
-        bytes[2] == b':' && bytes[5] == b':' && [0, 1, 3, 4, 6, 7].iter().all(|at| bytes[*at].is_ascii_digit())
-    };
-    line.as_bytes()[..line.len().min(TIME_WITHIN)].windows(8).position(is_time).map(|start| start + 8)
+    crate::text::end_of_time(&line[..line.floor_char_boundary(TIME_WITHIN)])
 }
 
 fn is_logged(line: &str) -> bool {

@@ -6,14 +6,17 @@ mod program;
 
 pub use program::{Program, Programs};
 
+use super::Stream;
 use super::store::keep;
-use super::{Stream, workbook};
+use super::workbook::{self, MAX_IN_ZIP, Workbook};
 use crate::descriptor::nameless_file;
 use crate::error::{Context, Error, Kind, Result};
-use pandoc::{PANDOC, Verdict};
+use pandoc::PANDOC;
 use program::{MAX_UNPACKED, too_large};
 use std::fs::File;
-use std::io::{Read, Seek};
+use std::io::{Cursor, Read, Seek};
+use zip::ZipArchive;
+use zip::result::ZipResult;
 
 const ZIP: &[u8] = b"PK\x03\x04";
 
@@ -34,7 +37,7 @@ pub enum Unpacked {
     /// What was packed, which may be of any kind.
     Bytes(File),
     Markdown(File),
-    Sheets(Vec<workbook::Sheet>),
+    Sheets(Workbook),
 }
 
 /// Whether a file that starts like this is for `unpack`.
@@ -67,34 +70,45 @@ pub fn unpack(opening: &[u8], mut packed: impl Read, what: &str, most: u64, prog
     }
     let mut zip = Vec::new();
     check_size(limited.read_to_end(&mut zip)? as u64)?;
+    let cannot_read = format!("cannot read {what}");
+    if size_of_members(&zip).context(Kind::Usage, &cannot_read)? > MAX_IN_ZIP {
+        return Err(too_large(what, MAX_IN_ZIP));
+    }
     if workbook::is_workbook(&zip) {
         let named = |error: Error| Error { message: error.message.replace("the workbook", what), ..error };
-        return workbook::sheets(&zip, &programs.stop).map(Unpacked::Sheets).map_err(named);
+        return workbook::read(&zip, &programs.stop).map(Unpacked::Sheets).map_err(named);
     }
-    match pandoc::examine(zip, MAX_UNPACKED).context(Kind::Usage, format_args!("cannot read {what}"))? {
-        Verdict::Readable { option, zip } => {
-            let markdown = std::io::read_to_string(run(&PANDOC, &[option], nameless_file(&[&zip])?)?)?;
-            Ok(Unpacked::Markdown(nameless_file(&[pandoc::with_first_rows_as_headers(&markdown).as_bytes()])?))
-        }
-        Verdict::TooLarge => Err(too_large(what, MAX_UNPACKED)),
-        Verdict::Other => Err(is_an_archive(what, "zip")),
-    }
+    let notice = if pandoc::has_comments(&zip) { pandoc::WITHOUT_COMMENTS } else { "" };
+    let document = pandoc::prepare(zip).context(Kind::Usage, cannot_read)?;
+    let (format, zip) = document.ok_or_else(|| is_an_archive(what, "zip"))?;
+    let markdown = std::io::read_to_string(run(&PANDOC, &[format], nameless_file(&[&zip])?)?)?;
+    Ok(Unpacked::Markdown(nameless_file(&[
+        notice.as_bytes(),
+        pandoc::with_first_rows_as_headers(&markdown).as_bytes(),
+    ])?))
+}
+
+/// The `zip` crate fails on a member that is larger than it says, so the stated sizes are enough.
+fn size_of_members(zip: &[u8]) -> ZipResult<u64> {
+    let mut archive = ZipArchive::new(Cursor::new(zip))?;
+    (0..archive.len()).try_fold(0, |size: u64, index| Ok(size.saturating_add(archive.by_index_raw(index)?.size())))
 }
 
 /// The stream of records that a packed file holds, or a workbook's first sheet as CSV. Any other stays as it is.
-/// With it comes whether it is such a sheet.
-pub fn records(stream: Stream, programs: &Programs) -> Result<(Stream, bool)> {
+/// With it come the names of all sheets, if it is a workbook.
+pub fn records(stream: Stream, programs: &Programs) -> Result<(Stream, Vec<String>)> {
     let opening = stream.peek()?;
     if !is_packed(&opening) {
-        return Ok((stream, false));
+        return Ok((stream, Vec::new()));
     }
-    let unpacked = unpack(&opening, &stream, &stream.what, MAX_UNPACKED, programs)?;
-    let is_sheet = matches!(unpacked, Unpacked::Sheets(_));
-    let file = match unpacked {
-        Unpacked::Bytes(file) | Unpacked::Markdown(file) => file,
-        Unpacked::Sheets(sheets) => nameless_file(&[sheets.first().map_or("", |sheet| &sheet.csv).as_bytes()])?,
+    let (file, sheets) = match unpack(&opening, &stream, &stream.what, MAX_UNPACKED, programs)? {
+        Unpacked::Bytes(file) | Unpacked::Markdown(file) => (file, Vec::new()),
+        Unpacked::Sheets(Workbook { sheets, .. }) => {
+            let first = nameless_file(&[sheets.first().map_or("", |sheet| &sheet.csv).as_bytes()])?;
+            (first, sheets.into_iter().map(|sheet| sheet.name).collect())
+        }
     };
-    Ok((Stream::new(file, stream.what), is_sheet))
+    Ok((Stream::new(file, stream.what), sheets))
 }
 
 pub fn is_an_archive(what: &str, kind: &str) -> Error {

@@ -18,19 +18,20 @@ pub const PANDOC: Program = Program {
     package: "pandoc",
 };
 
-/// What a zip file is to pandoc.
-pub enum Verdict {
-    /// With the option that names its format.
-    Readable {
-        option: &'static str,
-        zip: Vec<u8>,
-    },
-    TooLarge,
-    Other,
+/// Like a hidden sheet, they may say what whoever asks does not know is there.
+pub const WITHOUT_COMMENTS: &str = "[qq: this document's comments are left out]\n\n";
+
+/// Many programs write the file for comments even when there are none.
+pub fn has_comments(zip: &[u8]) -> bool {
+    let holds = |member: &str, tag: &str| {
+        let text = std::io::read_to_string(ZipArchive::new(Cursor::new(zip)).ok()?.by_name(member).ok()?).ok()?;
+        Some(text.contains(tag))
+    };
+    holds("word/comments.xml", "<w:comment ").or_else(|| holds("content.xml", "<office:annotation")) == Some(true)
 }
 
-/// `most` is how much its members may hold together.
-pub fn examine(zip: Vec<u8>, most: u64) -> ZipResult<Verdict> {
+/// The option that names the format, and the file to give pandoc. `None` for any other zip file.
+pub fn prepare(zip: Vec<u8>) -> ZipResult<Option<(&'static str, Vec<u8>)>> {
     let mut archive = ZipArchive::new(Cursor::new(&zip))?;
     let has = |member: &str| archive.index_for_name(member).is_some();
     let is_odt = memchr::memmem::find(&zip, b"mimetypeapplication/vnd.oasis.opendocument.text").is_some();
@@ -38,20 +39,17 @@ pub fn examine(zip: Vec<u8>, most: u64) -> ZipResult<Verdict> {
         _ if has("word/document.xml") || has("word/document2.xml") => "--from=docx",
         _ if has("META-INF/container.xml") => "--from=epub",
         _ if is_odt => "--from=odt",
-        _ => return Ok(Verdict::Other),
+        _ => return Ok(None),
     };
-    if archive.decompressed_size().is_some_and(|size| size > most.into()) {
-        return Ok(Verdict::TooLarge);
-    }
-    let zip = if option == "--from=odt" { with_plain_header_rows(&mut archive, most)? } else { zip };
-    Ok(Verdict::Readable { option, zip })
+    let zip = if option == "--from=odt" { with_plain_header_rows(&mut archive)? } else { zip };
+    Ok(Some((option, zip)))
 }
 
 /// pandoc 2 silently drops the rows that an odt marks as a table's header, so the marks are taken away.
-fn with_plain_header_rows(odt: &mut ZipArchive<Cursor<&Vec<u8>>>, most: u64) -> ZipResult<Vec<u8>> {
+fn with_plain_header_rows(odt: &mut ZipArchive<Cursor<&Vec<u8>>>) -> ZipResult<Vec<u8>> {
     const CONTENT: &str = "content.xml";
     let mut content = String::new();
-    odt.by_name(CONTENT)?.take(most).read_to_string(&mut content)?;
+    odt.by_name(CONTENT)?.read_to_string(&mut content)?;
     let content = content.replace("<table:table-header-rows>", "").replace("</table:table-header-rows>", "");
 
     let replaced = odt.index_for_name(CONTENT);

@@ -18,6 +18,8 @@ pub const PDFTOTEXT: Program = Program {
 const MAX_PAGES_AS_IT_IS: usize = 20;
 /// A page of a scan has no text, or only its number and a stamp.
 const FEWEST_LETTERS_A_PAGE: usize = 20;
+/// All the packed objects of a PDF of thousands of pages are smaller.
+const MAX_INFLATED: usize = 32 << 20;
 
 /// What was found in a PDF.
 pub enum Found {
@@ -32,7 +34,7 @@ pub enum Found {
 }
 
 pub fn text(pdf: &[u8], what: &str, programs: &Programs) -> Result<Found> {
-    if visible_pages(pdf).is_some_and(|pages| pages <= MAX_PAGES_AS_IT_IS) {
+    if count_pages(pdf).is_some_and(|pages| pages <= MAX_PAGES_AS_IT_IS) {
         return Ok(Found::ShortOrScanned);
     }
     if programs.find(&PDFTOTEXT).is_none() {
@@ -67,8 +69,32 @@ fn push_without_layout(page: &str, text: &mut String) {
     }
 }
 
-/// `None` where the pages' objects may be inside packed streams.
-pub fn visible_pages(pdf: &[u8]) -> Option<usize> {
-    let is_page = |at: &usize| !pdf.get(at + "/Page".len()).is_some_and(u8::is_ascii_alphabetic);
-    memmem::find(pdf, b"/ObjStm").is_none().then(|| memmem::find_iter(pdf, b"/Page").filter(is_page).count())
+/// `None` if not all of the pages' objects can be read, as when the file is encrypted. Most PDFs keep those in deflated streams,
+/// each of which is marked `/ObjStm`.
+pub fn count_pages(pdf: &[u8]) -> Option<usize> {
+    let count_in = |objects: &[u8]| {
+        let is_page = |at: &usize| !objects.get(at + "/Page".len()).is_some_and(u8::is_ascii_alphabetic);
+        memmem::find_iter(objects, b"/Page").filter(is_page).count()
+    };
+    let (mut count, mut room) = (count_in(pdf), MAX_INFLATED);
+    let starts: Vec<usize> = memmem::find_iter(pdf, b"/ObjStm").chain([pdf.len()]).collect();
+    for part in starts.windows(2).map(|pair| &pdf[pair[0]..pair[1]]) {
+        let packed = part[memmem::find(part, b"stream")? + "stream".len()..].trim_ascii_start();
+        let objects = miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(packed, room).ok()?;
+        room -= objects.len();
+        count += count_in(&objects);
+    }
+    Some(count)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn pages_are_counted_in_the_open_and_in_packed_objects() {
+        let objects = |count: usize| "<</Type/Page/Parent 1 0 R>>".repeat(count);
+        let packed = miniz_oxide::deflate::compress_to_vec_zlib(objects(120).as_bytes(), 6);
+        let top = format!("%PDF-1.5\n<</Type/Pages>>{}<</Type/ObjStm>>stream\r\n", objects(2));
+        assert_eq!(super::count_pages(&[top.as_bytes(), &packed, b"\nendstream"].concat()), Some(122));
+        assert_eq!(super::count_pages(&[top.as_bytes(), b"encrypted"].concat()), None);
+    }
 }

@@ -11,7 +11,6 @@ use crate::text;
 use count::{Found, Place, WIDTH};
 use regex::bytes::{Regex, RegexBuilder};
 use std::cmp::Reverse;
-use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
 pub const USAGE: &str = "@qq grep REGEX    gives the exact number of matches and of matching lines, and as many lines as \
@@ -54,15 +53,8 @@ pub fn run(documents: &[Document], pattern: &str, budget: usize, stop: &Stop) ->
 
 /// On a thread that is not waited for after a stop, since one search of one block can take seconds.
 fn count_aside(documents: &[Document], regex: Regex, stop: &Stop) -> Result<Found> {
-    let (sender, result) = channel();
     let (documents, own_stop) = (documents.to_vec(), stop.clone());
-    std::thread::Builder::new().spawn(move || sender.send(count::count(&documents, &regex, &own_stop)).ok())?;
-    loop {
-        match result.recv_timeout(Duration::from_millis(20)) {
-            Err(RecvTimeoutError::Timeout) => stop.check()?,
-            received => return received.expect("counting does not panic"),
-        }
-    }
+    stop.wait_for(std::thread::Builder::new(), move || count::count(&documents, &regex, &own_stop))?
 }
 
 fn describe(documents: &[Document], found: &Found, budget: usize) -> Result<String> {

@@ -17,7 +17,6 @@ pub use tokens::statement_end;
 use crate::data::Tables;
 use crate::data::value::clip;
 use crate::error::Result;
-use crate::input::Kind;
 use crate::stop::Stop;
 use relation::Relation;
 use sandbox::Failure;
@@ -35,22 +34,11 @@ const FEW_ROWS: u64 = 12;
 /// The queries of one question.
 pub struct Session {
     tables: Tables,
-    /// Ends the work that `warm_up` began.
-    ended: Stop,
 }
 
 impl Session {
     pub fn new(tables: &Tables) -> Self {
-        Self { tables: tables.clone(), ended: Stop::never() }
-    }
-
-    /// While the model thinks, finds the columns of JSON logs. Other tables had their survey for the first request.
-    pub fn warm_up(&self) {
-        let (tables, ended) = (self.tables.clone(), self.ended.clone());
-        let is_log = |tables: &Tables, document: usize| tables.documents()[document].kind == Kind::JsonLog;
-        if let Some(table) = tables.all().iter().find(|table| is_log(&tables, table.document)).cloned() {
-            std::thread::spawn(move || table.survey(&ended));
-        }
+        Self { tables: tables.clone() }
     }
 
     /// What the model is told, in at most `budget` bytes. A query that fails is no error of qq's.
@@ -108,12 +96,6 @@ impl Session {
             String::new()
         };
         format!("Error: {}\n{advice}", clip(&crate::text::flatten(&message), 300))
-    }
-}
-
-impl Drop for Session {
-    fn drop(&mut self) {
-        self.ended.cancel();
     }
 }
 

@@ -4,17 +4,16 @@ use super::relation::Relation;
 use super::results::Rows;
 use super::virtual_table::Source;
 use super::{functions, statistics};
-use crate::data::{self, POLL};
-use crate::error::Result;
+use crate::data;
+use crate::error::{Kind, Result};
 use crate::stop::Stop;
 use rusqlite::config::DbConfig;
 use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
 use rusqlite::limits::Limit;
 use rusqlite::{Connection, ErrorCode, ffi};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 pub const TIME: Duration = Duration::from_secs(10);
 pub const MEMORY: usize = 256 << 20;
@@ -105,27 +104,16 @@ pub fn run(
     let used_before = memory_in_sqlite();
     let ceiling = Ceiling::above(used_before);
     let (query, relations, given_up) = (query.to_string(), relations.to_vec(), Stop::never());
-    let (sender, outcome) = channel();
     let watch = Watch { given_up: given_up.clone(), most_memory: used_before + MEMORY, held_outside: Arc::default() };
     let work = move || {
         let outcome = answer(&query, relations, budget, watch);
         drop(ceiling);
-        let _ = sender.send(outcome);
+        outcome
     };
-    std::thread::Builder::new().stack_size(STACK).spawn(work)?;
-    let deadline = Instant::now() + TIME;
-    let outcome = loop {
-        match outcome.recv_timeout(POLL) {
-            Ok(outcome) => break outcome,
-            Err(RecvTimeoutError::Disconnected) => break Err(Failure::Other("the query ended abnormally".into())),
-            Err(RecvTimeoutError::Timeout) if stop.is_set() || Instant::now() >= deadline => {
-                break Err(Failure::TooSlow);
-            }
-            Err(RecvTimeoutError::Timeout) => {}
-        }
-    };
+    let outcome = stop.within(TIME).wait_for(std::thread::Builder::new().stack_size(STACK), work);
     given_up.cancel();
-    stop.check().map(|()| outcome)
+    stop.check()?;
+    outcome.or_else(|error| if error.kind == Kind::Timeout { Ok(Err(Failure::TooSlow)) } else { Err(error) })
 }
 
 /// What the progress handler looks at.

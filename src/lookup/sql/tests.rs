@@ -1,5 +1,6 @@
 use super::*;
 use crate::data::tests::tables;
+use crate::input::Kind;
 
 const ORDERS: &str = "id,customer,amount,tags\n1,ann,0.1,a; b\n2,ann,0.2,b\n3,bob,4,\n4,ann,9,b\n";
 const CUSTOMERS: &str = r#"[{"name": "ann", "home": {"city": "Oslo"}}, {"name": "bob"}, {"name": "cy"}]"#;

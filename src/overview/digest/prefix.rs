@@ -1,6 +1,7 @@
 //! What a logger or a CI system puts before each line: times, job names and tags.
 
 use super::shape;
+use crate::text::end_of_time;
 
 /// A prefix ends within this many bytes.
 const LONGEST: usize = 240;
@@ -69,13 +70,6 @@ fn is_number(word: &str) -> bool {
 /// Whether the text holds a time of day, with seconds.
 pub fn has_time(text: &str) -> bool {
     end_of_time(text).is_some()
-}
-
-fn end_of_time(text: &str) -> Option<usize> {
-    let is_time = |bytes: &[u8]| {
-        bytes[2] == b':' && bytes[5] == b':' && [0, 1, 3, 4, 6, 7].iter().all(|at| bytes[*at].is_ascii_digit())
-    };
-    text.as_bytes().windows(8).position(is_time).map(|start| start + 8)
 }
 
 /// Whether two prefixes are equal but for fractions of a second.

@@ -3,9 +3,6 @@
 //! Numbers that tell how something ended are part of the shape, so one 500 stands out among a million 200s.
 //! Every byte of the input passes through here, so it is one loop that allocates nothing.
 
-use std::collections::HashMap;
-use std::hash::{BuildHasherDefault, Hasher};
-
 const DIGIT: u8 = 1;
 const HEX_LETTER: u8 = 2;
 const OTHER_LETTER: u8 = 4;
@@ -159,27 +156,7 @@ pub fn mix(hash: u64, value: u64) -> u64 {
     (hash.rotate_left(26) ^ value).wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }
 
-/// A map whose keys are hashes already.
-pub type ByHash<T> = HashMap<u64, T, BuildHasherDefault<Unchanged>>;
-
-/// The hasher of `ByHash`.
-#[derive(Default)]
-pub struct Unchanged(u64);
-
-impl Hasher for Unchanged {
-    fn write(&mut self, _: &[u8]) {
-        unreachable!("the keys are u64");
-    }
-
-    fn write_u64(&mut self, hash: u64) {
-        self.0 = hash;
-    }
-
-    /// The best bits of a product are its high ones, and the map looks at the low ones first.
-    fn finish(&self) -> u64 {
-        self.0.rotate_left(26)
-    }
-}
+pub type ByHash<T> = foldhash::HashMap<u64, T>;
 
 #[cfg(test)]
 mod tests {

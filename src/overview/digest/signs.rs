@@ -1,6 +1,7 @@
 //! What a line's wording says about failure, in the words of many languages and tools.
 
-use regex::bytes::{Regex, RegexBuilder, RegexSet, RegexSetBuilder};
+use crate::text::ascii_pattern;
+use regex::bytes::{Regex, RegexSet, RegexSetBuilder};
 use std::sync::LazyLock;
 
 /// What a line tells, from the least alarming to the most.
@@ -83,18 +84,14 @@ thread_local! {
     /// Threads that share a regex queue for its cache.
     static OWN_PATTERNS: RegexSet = PATTERNS.clone();
 }
-static DENIALS: LazyLock<Regex> = LazyLock::new(|| compile(DENIAL));
+static DENIALS: LazyLock<Regex> = LazyLock::new(|| ascii_pattern(DENIAL));
 
 /// A few words that can be searched for quickly, where the text is too long to weigh.
 static ALARMS: LazyLock<Regex> =
-    LazyLock::new(|| compile(r"FATAL|[Ff]atal|PANIC|panic|ERROR|[Ee]rror[: ]|Exception|FAIL|[Ff]ailed"));
+    LazyLock::new(|| ascii_pattern(r"FATAL|[Ff]atal|PANIC|panic|ERROR|[Ee]rror[: ]|Exception|FAIL|[Ff]ailed"));
 
 fn spell_out(list: &[&str]) -> String {
     list.join("|").replace('<', WORD_START).replace('>', WORD_END)
-}
-
-fn compile(pattern: &str) -> Regex {
-    RegexBuilder::new(pattern).unicode(false).build().expect("the pattern is valid")
 }
 
 /// What a line without its prefix tells.

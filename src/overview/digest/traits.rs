@@ -5,7 +5,8 @@ use super::plain;
 use super::prefix;
 use super::shape::{self, ByHash};
 use super::signs::{self, Sign};
-use regex::bytes::{Regex, RegexBuilder};
+use crate::text::ascii_pattern;
+use regex::bytes::Regex;
 use std::hash::{DefaultHasher, Hasher};
 use std::sync::LazyLock;
 
@@ -16,7 +17,7 @@ const LONGEST_BLOCK: u64 = 300;
 
 /// Lines of a stack trace, a diff, or a compiler's or a test's report.
 static DETAIL: LazyLock<Regex> = LazyLock::new(|| {
-    compile(concat!(
+    ascii_pattern(concat!(
         r#"^\s*(?:at |from |File "|in |\#[0-9]+ |[0-9]+: |\.\.\. [0-9]+ |Caused by|goroutine |--> |= |[0-9]* *\|)"#,
         r"|^\s*(?:[-+<>!?E](?:\s|$)|@@ |\^|[\]})]|(?i:expected|actual|received|got|left|right|want|help|note)\b)",
         r"|^[0-9]*[-+](?:$|[^-+])|^--- |^\+\+\+ |\.\w+:[0-9]+|\#[0-9]+ +0x[0-9a-f]+ ",
@@ -25,16 +26,15 @@ static DETAIL: LazyLock<Regex> = LazyLock::new(|| {
 
 /// How shells and CI systems announce the command that they run.
 static COMMAND: LazyLock<Regex> = LazyLock::new(|| {
-    compile(r"^(?:\$ |\++ [a-z./]|> \S+@|\#\#\[(?:group\]Run|section\]Starting|command\])|Step [0-9]+/|Executing\()")
+    ascii_pattern(
+        r"^(?:\$ |\++ [a-z./]|> \S+@|\#\#\[(?:group\]Run|section\]Starting|command\])|Step [0-9]+/|Executing\()",
+    )
 });
 
 /// Fold markers and timers, which are meant for a CI system's web page.
-static MARKER: LazyLock<Regex> =
-    LazyLock::new(|| compile(r"^(?:travis_(?:fold|time):|section_(?:start|end):|\#\#\[endgroup\]|::endgroup::)\S*$"));
-
-fn compile(pattern: &str) -> Regex {
-    RegexBuilder::new(pattern).unicode(false).build().expect("the pattern is valid")
-}
+static MARKER: LazyLock<Regex> = LazyLock::new(|| {
+    ascii_pattern(r"^(?:travis_(?:fold|time):|section_(?:start|end):|\#\#\[endgroup\]|::endgroup::)\S*$")
+});
 
 /// One line that is not blank.
 pub struct Traits {

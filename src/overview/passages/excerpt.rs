@@ -36,30 +36,18 @@ impl Piece {
     }
 }
 
-/// The pieces of a span, without the spaces that only lay out JSON or a page.
+/// The pieces of a span, without the spaces that only lay out JSON.
 pub fn read(document: &Document, scan: &Scan, span: &Span) -> Result<Vec<Piece>> {
     let text = document.text.string(span.bytes.clone())?;
     let piece = |(span, text): (Span, &str)| {
         let ends_line = text.ends_with('\n') || span.bytes.end == document.text.size();
         let mut text = text.strip_suffix('\n').unwrap_or(text);
-        let is_paged = !scan.layout.pages.is_empty();
-        if (is_paged || scan.style == Style::Json) && !span.starts_mid_line {
+        if scan.style == Style::Json && !span.starts_mid_line {
             text = text.trim_ascii_start();
         }
-        Piece { span, text: if is_paged { narrow_gaps(text) } else { text.into() }, ends_line }
+        Piece { span, text: text.into(), ends_line }
     };
     Ok(pieces(&text, span).map(piece).collect())
-}
-
-/// Two spaces still tell columns apart.
-fn narrow_gaps(text: &str) -> String {
-    let mut narrow = String::new();
-    for character in text.chars() {
-        if character != ' ' || !narrow.ends_with("  ") {
-            narrow.push(character);
-        }
-    }
-    narrow
 }
 
 /// Pieces of documents, which never print as more than the budget.

@@ -130,10 +130,7 @@ impl Cutter {
 
             let lead_in = self.lead_in.take().unwrap_or(span.clone());
             self.cut_before(&span, &lead_in, &mark);
-            // A page that is laid out with spaces is shown without most of them.
-            let is_paged = !self.layout.pages.is_empty();
-            self.size +=
-                if is_paged { piece.split_ascii_whitespace().map(|word| word.len() + 1).sum() } else { piece.len() };
+            self.size += piece.len();
             self.layout.lines = span.line;
             self.next = after(&span, piece);
             match mark {

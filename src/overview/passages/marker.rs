@@ -22,7 +22,6 @@ impl Style {
     pub fn of(document: &Document) -> Self {
         let extension = document.title().rsplit_once('.').map_or("", |(_, extension)| extension);
         match document.kind {
-            _ if is_in("md markdown mdx rst adoc", extension) => Self::Prose,
             _ if is_in("yml yaml", extension) => Self::Yaml,
             _ if extension == "json" => Self::Json,
             Kind::Json => Self::Json,

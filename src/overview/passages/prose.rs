@@ -92,7 +92,7 @@ fn marked_heading(text: &str, following: &str) -> Option<u16> {
 /// A line that is numbered or whose words have capitals, and that is neither a sentence nor in a list of contents.
 fn guessed_heading(text: &str) -> Option<u16> {
     let ends_with_page =
-        text.ends_with(|last: char| last.is_ascii_digit()) && (text.contains("   ") || text.contains(".."));
+        text.ends_with(|last: char| last.is_ascii_digit()) && (text.contains("  ") || text.contains(".."));
     if text.ends_with(['.', ',', ';', ':']) || ends_with_page {
         return None;
     }

@@ -6,14 +6,11 @@ use super::mark::TABLE;
 use super::marker::Style;
 use super::role::Role;
 use super::words::words;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::input::Document;
 use crate::stop::Stop;
+use crate::threads;
 use crate::workspace::is_generated;
-use std::sync::atomic::{AtomicUsize, Ordering};
-
-/// More threads than this only wait for memory.
-const MAX_THREADS: usize = 8;
 
 /// A term in a passage, or in the name of a section that starts there.
 #[derive(Clone, Copy)]
@@ -37,23 +34,8 @@ pub struct Scan {
 
 /// `paths` has one for each document.
 pub fn scan_all(documents: &[&Document], paths: &[&str], finder: &Finder, stop: &Stop) -> Result<Vec<Scan>> {
-    let next = AtomicUsize::new(0);
-    let work = || -> Result<Vec<(usize, Scan)>> {
-        let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        let own = indices.map_while(|index| Some((index, *documents.get(index)?)));
-        own.map(|(index, document)| Ok((index, scan(document, paths[index], finder, stop)?))).collect()
-    };
-    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS).min(documents.len());
-    let mut scans = std::thread::scope(|scope| {
-        let helpers: Vec<_> = (1..threads).map(|_| scope.spawn(work)).collect();
-        let mut scans = work()?;
-        for helper in helpers {
-            scans.extend(helper.join().expect("a scan does not panic")?);
-        }
-        Ok::<_, Error>(scans)
-    })?;
-    scans.sort_unstable_by_key(|(index, _)| *index);
-    Ok(scans.into_iter().map(|(_, scan)| scan).collect())
+    let mut workers = vec![(); threads::available()];
+    threads::map(documents.len(), &mut workers, |(), index| scan(documents[index], paths[index], finder, stop))
 }
 
 fn scan(document: &Document, path: &str, finder: &Finder, stop: &Stop) -> Result<Scan> {

@@ -84,11 +84,8 @@ fn a_passage_stands_under_its_definition() {
 
 #[test]
 fn a_row_comes_with_its_page_its_heading_and_its_header() {
-    let rows = "    Other things        10        20\n".repeat(300);
-    let text = format!(
-        "[page 1]\n{}[page 2]\nItem 7. Sales\n\n        2020      2021\n{rows}  Zebras      5      6\n",
-        filler(50)
-    );
+    let rows = "Other things  10  20\n".repeat(300);
+    let text = format!("[page 1]\n{}[page 2]\nItem 7. Sales\n\n2020  2021\n{rows}Zebras  5  6\n", filler(50));
     let documents = [document("a.pdf", text)];
     let found = search(&documents, "zebra");
     assert!(found.contains("102:[page 2]\n103:Item 7. Sales\n--\n105:2020  2021\n--\n"), "{found}");

@@ -52,7 +52,7 @@ impl Rows {
         let rule_text = input.text()[..head.body - header.end].trim_end().to_string();
         let rule = input.take(head.body - header.end, |_| Subject::Blank).bytes;
         if titles.had_bad_bytes || names.had_bad_bytes {
-            return Err(self.bad_bytes("its top"));
+            return Err(self.bad_bytes("its header or a line above it"));
         }
         let selection = Selection::new(head, &names, &self.layout)?;
         let head = Head { dialect: Dialect { cr_ends_rows: self.cr_ends_rows, ..head.dialect }, ..head.clone() };

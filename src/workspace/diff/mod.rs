@@ -53,7 +53,6 @@ const OPTIONS: [&str; 16] = [
 
 /// Enough to show a style, in a few hundred tokens.
 const RECENT_SUBJECTS: &str = "15";
-const BAD_BYTES: &str = "bytes that are not UTF-8 stand as \u{fffd}";
 
 /// Which changes a recipe reads.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -65,19 +64,29 @@ pub enum Diff {
     Branch,
 }
 
-impl Diff {
+/// What was read, and what was lost on the way.
+#[derive(Debug, Default)]
+pub struct DiffText {
     /// Empty if nothing has changed.
-    pub fn read(self, place: &Place, reading: Reading, cap: Cap) -> Result<String> {
+    pub text: String,
+    pub had_bad_bytes: bool,
+    /// A gate's reading could show more.
+    pub may_be_tidied: bool,
+}
+
+impl Diff {
+    pub fn read(self, place: &Place, reading: Reading, cap: Cap) -> Result<DiffText> {
         if place.worktree.is_none() {
             return Err(Error::usage("no input: nothing is piped, and this is not a git repository"));
         }
-        let mut reader = Reader { diff: self, place, reading, cap, blobs: Blobs::new(place) };
+        let mut reader =
+            Reader { diff: self, place, reading, cap, blobs: Blobs::new(place), read: DiffText::default() };
         let text = match self {
             Diff::Staged => reader.changes(Some("--cached"))?,
             Diff::Unstaged => reader.changes(None)?,
             Diff::Branch => reader.branch(&base(place)?)?,
         };
-        if text.len() > cap.bytes { Err(reader.too_large()) } else { Ok(text) }
+        if text.len() > cap.bytes { Err(reader.too_large()) } else { Ok(DiffText { text, ..reader.read }) }
     }
 
     /// Fails if it would tell of a file beyond the reach. Without those, a part would pass for the whole change.
@@ -129,11 +138,6 @@ pub fn recent_subjects(place: &Place, reach: &Reach) -> Option<String> {
     Some(padded.lines().flat_map(|subject| [subject.trim_end(), "\n"]).collect())
 }
 
-/// For what `Diff::read` gave. No line of a file can pass for this note, as each starts with a sign or a space.
-pub fn had_bad_bytes(diff: &str) -> bool {
-    diff.lines().any(|line| line.starts_with("[qq: ") && line.contains(BAD_BYTES))
-}
-
 /// The paths that a git command lists as changed, each with a NUL after it. A renamed file has both of its paths.
 fn changed_names(place: &Place, command: &[&str]) -> Result<Vec<u8>> {
     let options = ["--name-only", "-z", "--no-renames", "--no-relative", "--ignore-submodules=none", "--"];
@@ -161,6 +165,7 @@ struct Reader<'a> {
     reading: Reading,
     cap: Cap,
     blobs: Blobs<'a>,
+    read: DiffText,
 }
 
 impl Reader<'_> {
@@ -172,7 +177,8 @@ impl Reader<'_> {
         let mut git = self.place.git();
         git.args(["log", "--no-color", "--no-show-signature", "--encoding=UTF-8", "--reverse"]);
         git.args(["--format=- %s%n%w(0,2,2)%b", &format!("{}..HEAD", base.tip), "--"]);
-        let commits = self.decode(&self.output_of(&mut git, &[0])?);
+        let commits = self.output_of(&mut git, &[0])?;
+        let commits = self.decode(&commits);
         Ok(format!("Commits since {}:\n{commits}\n{changes}", base.name))
     }
 
@@ -219,6 +225,7 @@ impl Reader<'_> {
         };
         let hunks = self.compare(&old.lines(self.reading), &new.lines(self.reading))?;
         let note = note_on(&old, &new, &hunks);
+        self.read.may_be_tidied |= !note.is_empty();
         if self.reading == Reading::Complete && adds_unreadable_lines(&hunks) {
             let name = new_label.strip_prefix("b/").unwrap_or(&new_label);
             let error = Error::usage(format!("cannot judge the changes to {name}: they are not UTF-8"));
@@ -251,8 +258,11 @@ impl Reader<'_> {
         Ok(bytes)
     }
 
-    fn decode(&self, bytes: &[u8]) -> String {
-        text::decode(bytes, UTF_8, self.reading).text
+    fn decode(&mut self, bytes: &[u8]) -> String {
+        let decoded = text::decode(bytes, UTF_8, self.reading);
+        self.read.had_bad_bytes |= decoded.had_bad_bytes;
+        self.read.may_be_tidied |= decoded.text.as_bytes() != bytes;
+        decoded.text
     }
 
     fn too_large(&self) -> Error {
@@ -287,7 +297,7 @@ fn note_on(old: &Blob, new: &Blob, hunks: &[u8]) -> String {
         notes.push("NUL bytes are left out");
     }
     if str::from_utf8(hunks).is_err() {
-        notes.push(BAD_BYTES);
+        notes.push("bytes that are not UTF-8 stand as \u{fffd}");
     }
     if notes.is_empty() { String::new() } else { format!("[qq: {}]\n", notes.join("; ")) }
 }

@@ -7,7 +7,7 @@ const PICTURE: &[u8] = include_bytes!("../../../tests/fixtures/pixel.png");
 
 fn staged(folder: &TestFolder) -> String {
     folder.run("git add -A");
-    Diff::Staged.read(&folder.place(), Reading::Complete, cap(1 << 20)).unwrap()
+    Diff::Staged.read(&folder.place(), Reading::Complete, cap(1 << 20)).unwrap().text
 }
 
 fn utf16(text: &str) -> Vec<u8> {
@@ -27,7 +27,7 @@ fn no_setting_or_attribute_changes_the_diff() {
     folder.run("sed -i.bak 's/^10$/ten/; s/^20$/twenty/' sub/a; rm sub/a.bak; git mv moved 'né w'; echo 1 >> 'né w'");
     folder.write("picture.png", PICTURE);
     folder.run("git add -A; git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),module");
-    let read = || Diff::Staged.read(&folder.place(), Reading::Complete, cap(1 << 20)).unwrap();
+    let read = || Diff::Staged.read(&folder.place(), Reading::Complete, cap(1 << 20)).unwrap().text;
     let plain = read();
     assert_eq!(plain.trim(), folder.run("git -c core.quotePath=false diff --cached"));
     assert!(plain.contains("+Subproject commit") && plain.contains("rename to né w"));
@@ -94,7 +94,7 @@ fn a_gate_gets_no_lines_that_cannot_be_read() {
     folder.run("git add .");
     let error = Diff::Staged.read(&folder.place(), Reading::Complete, cap(1000)).unwrap_err();
     assert_eq!(error.message, "cannot judge the changes to notes: they are not UTF-8");
-    assert!(had_bad_bytes(&Diff::Staged.read(&folder.place(), Reading::Tidy, cap(1000)).unwrap()));
+    assert!(Diff::Staged.read(&folder.place(), Reading::Tidy, cap(1000)).unwrap().had_bad_bytes);
 }
 
 #[test]
@@ -103,7 +103,7 @@ fn the_limit_is_exact() {
         let folder = TestFolder::repository();
         folder.run(&format!("{content} > big"));
         let size = staged(&folder).len();
-        let read = |max_bytes| Diff::Staged.read(&folder.place(), Reading::Tidy, cap(max_bytes));
+        let read = |max_bytes| Diff::Staged.read(&folder.place(), Reading::Tidy, cap(max_bytes)).map(|read| read.text);
         assert!(read(size).is_ok());
         for max_bytes in [size - 1, 10] {
             assert!(read(max_bytes).unwrap_err().message.starts_with("the diff is too large"));
@@ -117,7 +117,7 @@ fn a_branch_is_compared_with_the_main_branch_of_origin() {
     folder.run("git switch -qc topic; echo theirs > a; git add .; git commit -qm Theirs; git tag origin/main main");
     folder.run("git update-ref refs/remotes/origin/main HEAD; echo mine > b; git add .; git commit -qm Miné");
     folder.run("git config i18n.logOutputEncoding latin1");
-    let diff = Diff::Branch.read(&folder.place(), Reading::Tidy, cap(1000)).unwrap();
+    let diff = Diff::Branch.read(&folder.place(), Reading::Tidy, cap(1000)).unwrap().text;
     assert!(diff.starts_with("Commits since origin/main:\n- Miné\n") && diff.contains("+mine"), "{diff}");
     assert!(!diff.contains("heirs"));
 }

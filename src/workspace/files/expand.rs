@@ -70,7 +70,7 @@ fn expand_up_to(max_files: usize, path: &Path, cap: Cap, reach: &Reach) -> Resul
         return Err(too_much_text(path, cap, taken));
     }
     if taken.is_empty() {
-        let error = cannot_attach(path, "it stands for binary files only");
+        let error = cannot_attach(path, "none of its files is plain text");
         return Err(error.hint("name each picture, document or workbook, or let the shell do so with a *"));
     }
     let files = taken.iter().map(|file| Choice::as_given(&file.path)).collect();
@@ -134,7 +134,7 @@ fn look_at(path: &Path, is_asked_for: bool) -> Result<Candidate> {
     let look = || -> io::Result<Candidate> {
         let file = File::open(path)?;
         let size = file.metadata()?.len();
-        let is_taken = is_packed_log(&name) || (is_asked_for && is_convertible(&name)) || is_text(file)?;
+        let is_taken = is_packed_log(path) || (is_asked_for && is_convertible(&name)) || is_text(file)?;
         Ok(Candidate { path: without_dot(path), size, is_taken })
     };
     look().map_err(|why| cannot_attach(&without_dot(path), why.kind()))
@@ -247,7 +247,7 @@ mod tests {
         folder.write("paper.pdf", "%PDF-1.4");
         assert_eq!(names(&folder, ""), "truncated.log wide.txt");
         assert_eq!(expand(&folder.path(""), cap(1 << 20), &Reach::Anywhere).unwrap().unwrap().skipped_binary.len(), 3);
-        assert!(refusal(&folder, "*.bin", 1 << 20).ends_with("binary files only"));
+        assert!(refusal(&folder, "*.bin", 1 << 20).ends_with("is plain text"));
     }
 
     #[test]

@@ -7,6 +7,7 @@ mod search;
 mod walk;
 
 pub use expand::{Expansion, expand};
+pub use formats::is_convertible;
 pub use search::{near_misses, search};
 
 use crate::error::Error;

@@ -14,14 +14,22 @@ fn archive(parts: &[(&str, &str)]) -> Vec<u8> {
     archive.finish().unwrap().into_inner()
 }
 
-/// With the sheets `Sales` and `Goals`, given as their rows. Style 1 is a date.
+/// With the sheets `Sales` and `Goals`, given as their rows and any merged cells. Style 1 is a date.
 fn xlsx(sales: &str, goals: &str) -> Vec<u8> {
+    xlsx_with(sales, goals, r#"name="Goals""#)
+}
+
+fn xlsx_with(sales: &str, goals: &str, attributes_of_goals: &str) -> Vec<u8> {
     const RELATION: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
     let link = |id: &str, kind: &str, target: &str| {
         format!(r#"<Relationship Id="{id}" Type="{RELATION}/{kind}" Target="{target}"/>"#)
     };
-    let sheet = |rows: &str| format!("<worksheet><sheetData>{rows}</sheetData></worksheet>");
-    let sheets = r#"<sheet name="Sales" sheetId="1" r:id="a"/><sheet name="Goals" sheetId="2" r:id="b"/>"#;
+    let sheet = |content: &str| {
+        let (rows, merged) = content.split_at(content.find("<mergeCells>").unwrap_or(content.len()));
+        format!("<worksheet><sheetData>{rows}</sheetData>{merged}</worksheet>")
+    };
+    let sheets =
+        format!(r#"<sheet name="Sales" sheetId="1" r:id="a"/><sheet {attributes_of_goals} sheetId="2" r:id="b"/>"#);
     let links = link("a", "worksheet", "worksheets/a.xml") + &link("b", "worksheet", "worksheets/b.xml");
     archive(&[
         ("_rels/.rels", &format!("<Relationships>{}</Relationships>", link("w", "officeDocument", "xl/workbook.xml"))),
@@ -93,7 +101,7 @@ fn a_small_workbook_cannot_take_gigabytes() {
         bytes[last_entry + 24..][..4].copy_from_slice(&size.to_le_bytes());
         bytes
     };
-    ask(with_stated_size(3 << 30)).fails(11, "unpacks to more than 512 MiB");
+    ask(with_stated_size(3 << 30)).fails(11, "more than 512.0 MiB");
     ask(with_stated_size(10)).fails(11, "cannot read stdin");
 
     let long_text = format!(r#"office:string-value="{}""#, "x".repeat(30_000));
@@ -103,4 +111,58 @@ fn a_small_workbook_cannot_take_gigabytes() {
     ] {
         ask(ods(&rows)).fails(11, "save the sheet as CSV");
     }
+}
+
+#[test]
+fn a_hidden_sheet_is_named_and_not_sent() {
+    let qq = sandbox();
+    let [seen, pay] = ["tea", "salary"].map(|word| format!("<row>{}</row>", words(&[word])));
+    qq.qq(&["what is it?"]).stdin(xlsx_with(&seen, &pay, r#"name="Pay" state="hidden""#)).run().says_only("Pay");
+    assert!(qq.api.last().mentions("tea") && !qq.api.last().mentions("salary"));
+    qq.qq(&["what is it?"]).stdin(xlsx_with(&seen, &pay, r#"name="password=Kq92tr0ub4dorA""#)).run().exits(0);
+    assert!(qq.api.last().mentions("salary") && !qq.api.last().mentions("Kq92tr0ub4dorA"));
+}
+
+#[test]
+fn the_separator_of_another_file_leaves_a_sheet_alone() {
+    let qq = sandbox();
+    let rows = format!("<row>{}<c><v>2</v></c></row>", words(&["tea"])).repeat(30);
+    qq.write("work/a.xlsx", xlsx(&format!("<row>{}</row>{rows}", words(&["item", "amount"])), ""));
+    qq.write("work/b.txt", "item:price\n".to_string() + &"tea:3\n".repeat(30));
+    let query = "SELECT (SELECT sum(amount) FROM t), sum(price) FROM t2";
+    assert!(results(&qq, "qq --separator : 'how much?' a.xlsx b.txt", &[query]).contains("60,90"));
+}
+
+#[test]
+fn a_merged_cell_names_all_of_its_rows_or_columns() {
+    let qq = sandbox();
+    let number = |value: u32| format!("<c><v>{value}</v></c>");
+    let rows = [
+        words(&["Sales", "", "", ""]),
+        words(&["area", "Q1", "", "fee"]),
+        words(&["", "plan", "actual"]),
+        words(&["north"]) + &number(1) + &number(2) + &number(9),
+        words(&[""]) + &number(3) + &number(4),
+    ];
+    let merged = ["A1:D1", "A2:A3", "B2:C2", "A4:A5", "D4:D5"].map(|area| format!(r#"<mergeCell ref="{area}"/>"#));
+    let sheet = format!("<row>{}</row><mergeCells>{}</mergeCells>", rows.join("</row><row>"), merged.concat());
+    qq.qq(&["how much?"]).stdin(xlsx(&sheet, "")).run().exits(0);
+    assert!(
+        qq.api.last().mentions("area,\"Q1 plan\",\"Q1 actual\",fee\nnorth,1,2,9\nnorth,3,4,\n"),
+        "{}",
+        qq.api.last().text()
+    );
+
+    let north = r#"office:string-value="north" table:number-rows-spanned="2""#;
+    let rows = ods_row(2, &[""])
+        + &ods_row(1, &["", north, r#"office:value="1""#])
+        + &ods_row(1, &["", "", r#"office:value="3""#]);
+    qq.qq(&["how much?"]).stdin(ods(&rows)).run().exits(0);
+    assert!(qq.api.last().mentions("north,1\nnorth,3\n"), "{}", qq.api.last().text());
+}
+
+#[test]
+fn records_say_which_sheets_they_leave_out() {
+    let rows = format!("<row>{}</row><row>{}</row>", words(&["item"]), words(&["tea"]));
+    sandbox().qq(&["--csv", "what is it?"]).stdin(xlsx(&rows, &rows)).run().exits(0).says_only("Sales, and not Goals");
 }
