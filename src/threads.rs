@@ -5,9 +5,17 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// Past a few, threads would only wait for memory and the disk.
 const MAX_THREADS: usize = 4;
+/// Threads make the order of the placeholders' numbers a matter of chance, which `--cache` would notice. With fewer
+/// files than this they would save too little for that.
+const FEWEST_TO_SHARE: usize = 2000;
 
 pub fn available() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS)
+}
+
+/// How many to hide the secrets of so many files on.
+pub fn for_files(count: usize) -> usize {
+    if count < FEWEST_TO_SHARE { 1 } else { available() }
 }
 
 /// Does `work` for each place below `count`, on one thread for each of the `workers`.

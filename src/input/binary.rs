@@ -45,10 +45,11 @@ pub fn check(opening: &[u8]) -> Result<(), Binary> {
     let has_nul = text.contains('\0');
     // Without a NUL or a mark, bytes that are not valid are more likely text in another encoding.
     let counts_bad_bytes = has_nul || encoding != UTF_8;
-    let mut odd = text.bytes().filter(|byte| is_odd_control(*byte)).count();
-    if odd == 0 && !counts_bad_bytes {
+    // With no early exit, the compiler checks many bytes at once.
+    if !counts_bad_bytes && !text.bytes().fold(false, |any, byte| any | is_odd_control(byte)) {
         return Ok(());
     }
+    let mut odd = text.bytes().filter(|byte| is_odd_control(*byte)).count();
     if counts_bad_bytes {
         odd += text.matches(char::REPLACEMENT_CHARACTER).count();
     }
@@ -81,7 +82,7 @@ pub fn pdf_start(opening: &[u8]) -> Option<usize> {
 
 /// Not one that text for a terminal holds.
 fn is_odd_control(byte: u8) -> bool {
-    matches!(byte, 0x01..=0x06 | 0x0e..=0x1a | 0x1c..=0x1f)
+    (byte != 0) & (byte < 0x20) & !(0x07..=0x0d).contains(&byte) & (byte != 0x1b)
 }
 
 /// In most pairs of bytes, as in UTF-16 of Latin letters.

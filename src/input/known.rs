@@ -3,24 +3,29 @@
 use super::{Document, Store, Text};
 use crate::error::Result;
 use crate::secrets::Hider;
+use crate::threads;
 use std::borrow::Cow;
+use std::sync::Mutex;
 
 /// For when everything has been read. Most inputs name no secret, and then this reads nothing.
 pub fn hide_known<'a>(documents: impl IntoIterator<Item = &'a mut Document>, hider: &Hider) -> Result<()> {
     if hider.known() == 0 {
         return Ok(());
     }
-    let mut store = Store::default();
-    for document in documents {
+    let documents: Vec<Mutex<&mut Document>> = documents.into_iter().map(Mutex::new).collect();
+    let mut stores: Vec<Store> = (0..threads::for_files(documents.len())).map(|_| Store::default()).collect();
+    threads::map(documents.len(), &mut stores, |store, place| {
+        let document = &mut **documents[place].lock().expect("each is taken once");
         if let Some(text) = &mut document.visible_text {
-            hide_in(text, hider, &mut store)?;
+            hide_in(text, hider, store)?;
         }
-        if hide_in(&mut document.text, hider, &mut store)?
+        if hide_in(&mut document.text, hider, store)?
             && let Some(pdf) = &mut document.pdf
         {
             pdf.sendable = None;
         }
-    }
+        Ok(())
+    })?;
     Ok(())
 }
 

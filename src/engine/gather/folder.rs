@@ -8,10 +8,6 @@ use crate::threads;
 use crate::workspace::files::Choice;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-/// Threads make the order of the placeholders' numbers a matter of chance, which `--cache` would notice. With fewer
-/// files than this they would save too little for that.
-const FEWEST_TO_SHARE: usize = 2000;
-
 /// The pieces in the order of their files, and a hash that changes when any of those does.
 pub fn read(reader: &Reader, files: &[Choice], origin: Origin) -> Result<(Vec<Piece>, String)> {
     let run = reader.run;
@@ -26,8 +22,7 @@ pub fn read(reader: &Reader, files: &[Choice], origin: Origin) -> Result<(Vec<Pi
         }
         Ok((pieces, files[place].path.clone() + &stamp_from(stream.file.metadata())))
     };
-    let threads = if files.len() < FEWEST_TO_SHARE { 1 } else { threads::available() };
-    let mut readers: Vec<Reader> = (0..threads).map(|_| reader.beside()).collect();
+    let mut readers: Vec<Reader> = (0..threads::for_files(files.len())).map(|_| reader.beside()).collect();
     let all = threads::map(files.len(), &mut readers, read_one)?;
     let hash = hash_parts(all.iter().map(|(_, stamp)| stamp)).to_hex()[..32].into();
     Ok((all.into_iter().flat_map(|(pieces, _)| pieces).collect(), hash))
