@@ -10,11 +10,13 @@ const HEADER_WITHIN: u32 = 10;
 impl Grid {
     /// Gives each row the name of its group, and each column that of its own.
     pub fn spread(&mut self, merged: &[Dimensions]) -> Result<()> {
+        let is_sound = |area: &&Dimensions| area.start.0 <= area.end.0 && area.end.0 < u32::MAX - HEADER_WITHIN;
+        let merged = &merged.iter().filter(is_sound).copied().collect::<Vec<_>>();
         self.sort();
         let mut added = Vec::new();
         for area in merged {
             let Some([.., start, end]) = self.cell(area.start).filter(|cell| self.is_label(*cell)) else { continue };
-            let below = &self.cells[self.row_start(area.start.0 + 1)..self.row_start(area.end.0.saturating_add(1))];
+            let below = &self.cells[self.row_start(area.start.0 + 1)..self.row_start(area.end.0 + 1)];
             for row in below.chunk_by(|one, next| one[0] == next[0]) {
                 added.push([row[0][0], area.start.1, start, end]);
                 self.room = self.room.saturating_sub((end - start) as usize + size_of::<[u32; 4]>());
@@ -53,7 +55,7 @@ impl Grid {
     /// Whether it is like `Q1` above `Plan` and `Actual`. A title is alone in its row, and starts where the table does.
     fn heads_names(&self, area: &Dimensions) -> bool {
         let ((row, left), (bottom, right)) = (area.start, area.end);
-        let is_near_top = self.cells.first().is_some_and(|first| row < first[0] + HEADER_WITHIN);
+        let is_near_top = self.cells.first().is_some_and(|first| row < first[0].saturating_add(HEADER_WITHIN));
         let is_name = |column: u32| self.cell((row + 1, column)).is_some_and(|cell| !self.is_number(cell));
         let is_title =
             || self.row_start(row + 1) - self.row_start(row) == 1 && self.cells[self.row_start(row + 1)][1] >= left;

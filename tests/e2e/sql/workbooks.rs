@@ -144,7 +144,8 @@ fn a_merged_cell_names_all_of_its_rows_or_columns() {
         words(&["north"]) + &number(1) + &number(2) + &number(9),
         words(&[""]) + &number(3) + &number(4),
     ];
-    let merged = ["A1:D1", "A2:A3", "B2:C2", "A4:A5", "D4:D5"].map(|area| format!(r#"<mergeCell ref="{area}"/>"#));
+    let merged =
+        ["A1:D1", "A2:A3", "B2:C2", "A4:A5", "D4:D5", "A4:A1"].map(|area| format!(r#"<mergeCell ref="{area}"/>"#));
     let sheet = format!("<row>{}</row><mergeCells>{}</mergeCells>", rows.join("</row><row>"), merged.concat());
     qq.qq(&["how much?"]).stdin(xlsx(&sheet, "")).run().exits(0);
     assert!(
