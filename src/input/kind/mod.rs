@@ -50,10 +50,9 @@ fn fits(opening: &str, hints: Hints) -> bool {
 /// Any other kind. It reads at most about 200 KB, spread over the text.
 pub fn by_samples(name: Option<&str>, text: &Text) -> io::Result<Kind> {
     let named = name.and_then(names::kind).filter(|kind| *kind != Kind::Table);
-    if let Some(kind @ (Kind::Source | Kind::Prose | Kind::Diff)) = named
-        && text.size() < SMALLEST_ENCODED
-    {
-        return Ok(kind);
+    if let Some(kind @ (Kind::Source | Kind::Prose | Kind::Diff)) = named {
+        let is_encoded = text.size() >= SMALLEST_ENCODED && Sample::take_small(text)?.is_mostly_base64();
+        return Ok(if is_encoded { Kind::Encoded } else { kind });
     }
     let sample = Sample::take(text)?;
     if text.size() >= SMALLEST_ENCODED && sample.is_mostly_base64() {

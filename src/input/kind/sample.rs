@@ -18,8 +18,17 @@ pub struct Sample {
 
 impl Sample {
     pub fn take(text: &Text) -> io::Result<Self> {
-        let is_whole = text.size() <= PLACES * BYTES_AT_A_PLACE;
-        let (places, length) = if is_whole { (1, text.size()) } else { (PLACES, BYTES_AT_A_PLACE) };
+        Self::take_of(text, BYTES_AT_A_PLACE)
+    }
+
+    /// Enough to tell base64, which is all that is asked about each large file of a repository.
+    pub fn take_small(text: &Text) -> io::Result<Self> {
+        Self::take_of(text, BYTES_AT_A_PLACE / 16)
+    }
+
+    fn take_of(text: &Text, bytes_at_a_place: u64) -> io::Result<Self> {
+        let is_whole = text.size() <= PLACES * bytes_at_a_place;
+        let (places, length) = if is_whole { (1, text.size()) } else { (PLACES, bytes_at_a_place) };
         let mut lines = Vec::new();
         for place in 0..places {
             let start = (text.size() - length) * place / (PLACES - 1);
