@@ -61,7 +61,8 @@ pub fn history() {
 
 pub fn repository() {
     let qq = sandbox();
-    for number in 0..100_000 {
+    // One more than a folder may have.
+    for number in 0..=100_000 {
         qq.write(&format!("work/crate{}/src/module{}/file{number}.rs", number / 1000, number / 20), "fn main() {}\n");
     }
     qq.write("work/.gitignore", "target/\n*.log\n");
